@@ -1,0 +1,47 @@
+"""When two spellings are one name, and what a misspelt name was meant to be."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import lru_cache
+
+# Excel's autocorrect swaps these in as people type.
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
+_IGNORED = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")
+_SPELLINGS = {"armour": "armor", "defence": "defense", "ised": "ized", "targetted": "targeted"}
+
+
+@lru_cache(maxsize=1 << 16)
+def key(name: str) -> str:
+    """A name without its case, spacing or Unicode form."""
+    return _IGNORED.sub("", unicodedata.normalize("NFKC", name).casefold()).translate(_TYPOGRAPHY)
+
+
+@lru_cache(maxsize=1 << 12)
+def term(word: str) -> str:
+    """One of Kajiya's or a game's own words, without punctuation or British spelling either."""
+    plain = re.sub(r"[\W_]+", "", key(word))
+    for british, american in _SPELLINGS.items():
+        plain = plain.replace(british, american)
+    return plain
+
+
+def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_key = {key(option): option for option in known}
+    matches = get_close_matches(key(name), by_key, n=1, cutoff=cutoff)
+    return by_key[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A sentence to end a message with, space included."""
+    match = closest(name, known)
+    return f' Did you mean "{match}"?' if match else f" {otherwise}".rstrip()
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts "year 2" before "year 10"."""
+    return [
+        (int(digits), "") if digits else (-1, letters)
+        for digits, letters in re.findall(r"(\d{1,18})|(\D+)", key(name))
+    ]

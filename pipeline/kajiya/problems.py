@@ -1,0 +1,84 @@
+"""A message with its cell, and the three ways in which a command can fail."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Where:
+    """A file, a sheet of it, or one cell."""
+
+    file: str
+    sheet: str | None = None
+    cell: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.short}" if self.sheet else self.file
+
+    @property
+    def short(self) -> str:
+        return "!".join(part for part in (self.sheet, self.cell) if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something to mend, and where."""
+
+    severity: Literal["error", "warning"]
+    file: str
+    sheet: str | None
+    cell: str | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{Where(self.file, self.sheet, self.cell)}: {self.message}"
+
+
+def error(where: Where, message: str) -> Problem:
+    return Problem("error", where.file, where.sheet, where.cell, message)
+
+
+def warning(where: Where, message: str) -> Problem:
+    return Problem("warning", where.file, where.sheet, where.cell, message)
+
+
+def has_errors(problems: Iterable[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
+
+
+def in_reading_order(problems: Iterable[Problem]) -> list[Problem]:
+    """Each problem once: sheet by sheet as they were met, then from the top of the sheet."""
+    unique = list(dict.fromkeys(problems))
+    sheets = {sheet: n for n, sheet in enumerate(dict.fromkeys((p.file, p.sheet) for p in unique))}
+
+    def place(problem: Problem) -> tuple[int, int, int, str]:
+        cell = re.fullmatch(r"([A-Z]+)(\d+)", problem.cell or "")
+        letters, row = cell.groups() if cell else ("", "0")
+        return sheets[problem.file, problem.sheet], int(row), len(letters), letters
+
+    return sorted(unique, key=place)
+
+
+class KajiyaError(Exception):
+    """A failure that its message explains in full."""
+
+
+class CampaignError(KajiyaError):
+    """The campaign has errors. `problems` holds them all, with the warnings."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__("\n".join(map(str, self.problems)))
+
+    def __reduce__(self) -> tuple[type["CampaignError"], tuple[list[Problem]]]:
+        return CampaignError, (self.problems,)
+
+
+class UsageError(KajiyaError):
+    """The call is wrong: a path or a name that does not exist."""
+
+
+class MachineError(KajiyaError):
+    """The machine is in the way: no PDF engine, a full disk, a locked file, another run."""

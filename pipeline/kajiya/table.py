@@ -1,0 +1,52 @@
+"""A table as plain data. One can be printed in a PDF, a terminal, Markdown or Excel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+
+class Share(float):
+    """A cell that a spreadsheet shows as a percentage."""
+
+
+@dataclass(frozen=True)
+class Named:
+    """A cell that a page prints in bold, with a line of small print under it."""
+
+    name: str
+    note: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}\n{self.note}".strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    note: str = ""
+    empty: str = ""
+    """What to say when there are no rows. Without it, an empty table is left out."""
+    groups: bool = False
+    """Whether a page prints the first column as a heading over the rows that share it."""
+
+    def split(self, labels: int, most: int) -> list["Table"]:
+        """Tables of at most `most` value columns, each repeating the first `labels` columns."""
+        values = len(self.columns) - labels
+        parts = -(-values // most)
+        if parts <= 1:
+            return [self]
+        each = -(-values // parts)
+        return [
+            replace(
+                self,
+                title=f"{self.title} ({n + 1} of {parts})",
+                columns=[*self.columns[:labels], *self.columns[start : start + each]],
+                rows=[[*row[:labels], *row[start : start + each]] for row in self.rows],
+            )
+            for n, start in enumerate(range(labels, len(self.columns), each))
+        ]
+
+
+def worth_printing(*tables: Table) -> list[Table]:
+    return [table for table in tables if table.rows or table.empty]

@@ -1,0 +1,62 @@
+"""Exact numbers as text. Nothing is rounded before it gets here."""
+
+from collections.abc import Iterable
+from decimal import Context, Decimal
+from fractions import Fraction
+from math import floor
+
+DASH = "\u2013"
+TIMES = "\u00d7"
+_WIDE = Context(prec=80)
+
+
+def decimal(number: Fraction | int) -> str:
+    """350, 12.5: every digit, and never an exponent."""
+    if number.denominator == 1:
+        return str(number.numerator)
+    return f"{_WIDE.divide(Decimal(number.numerator), Decimal(number.denominator)):f}"
+
+
+def rounded(number: Fraction | int) -> str:
+    """To two places, for weights and averages."""
+    return decimal(Fraction(floor(number * 100 + Fraction(1, 2)), 100))
+
+
+def signed(number: Fraction | int) -> str:
+    return f"+{decimal(number)}" if number > 0 else decimal(number)
+
+
+def chance(odds: Fraction) -> str:
+    """A whole percentage, which is 0% or 100% only when that is exact."""
+    whole = floor(odds * 100 + Fraction(1, 2))
+    if whole == 0 < odds:
+        return "<1%"
+    return ">99%" if whole == 100 and odds < 1 else f"{whole}%"
+
+
+def percent(share: Fraction) -> str:
+    return f"{rounded(share * 100)}%"
+
+
+def shown(value: object) -> str:
+    """Any cell's value, as a page prints it."""
+    if value is None:
+        return DASH
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return ", ".join(map(shown, value)) or DASH
+    return decimal(value) if isinstance(value, Fraction) else str(value)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *others, final = list(items) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def dotted(*parts: str | None) -> str:
+    return " \u00b7 ".join(part for part in parts if part)

@@ -1,0 +1,124 @@
+"""Declarations. One of these drives a column's parsing, schema, header, dropdown and manual entry."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from kajiya import words
+from kajiya.names import did_you_mean, term
+from kajiya.workbook import cells
+from kajiya.workbook.cells import CellError, Fault, Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column of a sheet, or a setting."""
+
+    name: str
+    kind: Kind
+    help: str
+    required: bool = False
+    nullable: bool = False
+    """A required column whose cells may still be empty."""
+    blank_hint: str = ""
+    """If given, an empty cell must say N/A, and this is what a blank one is told."""
+    default: Any = None
+    aliases: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    least: int | Fraction | None = None
+    most: int | None = None
+    positive: bool = False
+    refers: tuple[str, ...] = ()
+    """The sheets whose names the cell must be one of."""
+    offers: tuple[str, ...] = ()
+    """The sheets whose names the dropdown offers, when other text is allowed too."""
+    hints: tuple[str, ...] = ()
+    """Words that the dropdown offers, when other text is allowed too."""
+    rare: bool = False
+    house: bool = False
+    """A setting that decides something on which the books are silent or disagree."""
+
+    @cached_property
+    def _canonical(self) -> dict[str, str]:
+        spellings = {choice: choice for choice in self.choices} | dict(self.synonyms)
+        return {term(spelling) or spelling: choice for spelling, choice in spellings.items()}
+
+    @property
+    def optional(self) -> "Column":
+        """The same column as an override, where blank means unchanged."""
+        return replace(self, required=False, blank_hint="", default=None)
+
+    def parse(self, raw: object, currency: str = "") -> Any:
+        if isinstance(raw, Fault):
+            raise CellError(raw.message)
+        if cells.is_blank(raw):
+            return None
+        value = self.kind.parse(raw, currency)
+        if self.choices and isinstance(value, str):
+            return self._canonical.get(term(value) or value, value)
+        return value
+
+    def read(self, raw: object, currency: str = "") -> Any:
+        """Parse and check one value that stands outside a frame."""
+        value = self.parse(raw, currency)
+        if value is not None and (objection := self.objection(value)):
+            raise CellError(objection)
+        return value
+
+    def objection(self, value: Any) -> str | None:
+        """Why a parsed value is out of range or not among the choices, if it is."""
+        if self.choices and value not in self.choices:
+            options = f"Use {words.listed(self.choices, 'or')}."
+            hint = did_you_mean(value, self.choices, options)
+            return f'{self.name} cannot be "{value}".{hint}'
+        if self.positive and value <= 0:
+            return f"{self.name} must be more than 0; this is {self.show(value)}."
+        if self.least is not None and value < self.least:
+            return f"{self.name} must be {self.show(self.least)} or more; this is {self.show(value)}."
+        if self.most is not None and value > self.most:
+            return f"{self.name} must be {self.show(self.most)} or less; this is {self.show(value)}."
+        return None
+
+    def caution(self, raw: object, value: Any) -> str | None:
+        """A warning about a value that was read, but may not be what was meant."""
+        if self.kind is cells.PERCENTAGE and value and abs(value) > 1 and not cells.is_percentage(raw):
+            bare = words.decimal(value)
+            return f"{bare} is read as {self.show(value)}. If you meant {bare}%, type the % sign."
+        return None
+
+    def show(self, value: Any) -> str:
+        if self.kind is cells.PERCENTAGE and value is not None:
+            return words.percent(Fraction(value))
+        return words.shown(value)
+
+
+def find_column(heading: str, columns: Iterable[Column]) -> Column | None:
+    """The column that a heading names. A unit in brackets, as in "Weight (kg)", is passed over."""
+    spellings = {term(name): c for c in columns for name in (c.name, *c.aliases)}
+    return spellings.get(term(heading)) or spellings.get(term(re.sub(r"\(.*\)", "", heading)))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    help: str
+    columns: tuple[Column, ...]
+    defines: str | None = None
+    """The column whose names other sheets refer to."""
+    unique: tuple[str, ...] = ()
+    """The columns that, together, no two rows may share."""
+    family: str = ""
+    """Sheets of one family may not share a name either."""
+    carries: str | None = None
+    """A column whose value, alone on a row, holds for the next row."""
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+
+DESCRIPTION = Column("Description", cells.PROSE, "Text that players may see.")
+NOTES = Column("Notes", cells.PROSE, "Your own notes. Players never see them.", aliases=("GM Notes", "Note"))

@@ -1,0 +1,121 @@
+"""Excel's dropdowns and number limits, made from the columns' declarations."""
+
+from collections.abc import Sequence
+
+from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
+
+from kajiya.workbook import cells
+from kajiya.workbook.columns import Column, Sheet
+from kajiya.workbook.writing import put
+
+LISTS = "Kajiya lists"
+_NAMES_PER_SHEET = 500
+_MOST_NAMES = 1000
+_NUMBERS = (cells.WHOLE, cells.DAY, cells.NUMBER, cells.MONEY, cells.PERCENTAGE)
+
+
+class Dropdowns:
+    """Keeps the lists on a hidden sheet, where formulas gather names as rows are added."""
+
+    def __init__(self, book: Workbook, sheets: Sequence[Sheet]) -> None:
+        self._book = book
+        self._sheets = {sheet.name: sheet for sheet in sheets}
+        self._lists = book.create_sheet(LISTS)
+        self._lists.sheet_state = "hidden"
+        self._columns = 0
+        self._named: dict[object, str] = {}
+        self._counted: dict[str, str] = {}
+
+    def add(self, sheet: Worksheet, cells_range: str, column: Column) -> None:
+        if rule := self._rule(column):
+            rule.allow_blank = True
+            rule.errorTitle = column.name[:32]
+            rule.add(cells_range)
+            sheet.add_data_validation(rule)
+
+    def _rule(self, column: Column) -> DataValidation | None:
+        words = ("yes", "no") if column.kind is cells.FLAG else column.choices or column.hints
+        sheets = column.refers or column.offers
+        if words or sheets:
+            closed = bool(column.choices or column.refers) and column.kind is not cells.NAMES
+            return DataValidation(
+                type="list",
+                formula1=self._list(words, sheets),
+                showErrorMessage=closed,
+                errorStyle="warning",
+                error="This is not on the list. Keep it all the same?",
+            )
+        if column.kind in _NUMBERS and (column.least is not None or column.positive):
+            whole = column.kind.dtype == "Int64"
+            least = column.show(column.least or 0)
+            return DataValidation(
+                type="whole" if whole else "decimal",
+                operator="greaterThan" if column.positive else "greaterThanOrEqual",
+                formula1=str(column.least or 0),
+                showErrorMessage=True,
+                # N/A is a fair thing to type in some of these, so Excel asks rather than refuses.
+                errorStyle="warning" if column.nullable or column.blank_hint else "stop",
+                error=f"Type a {'whole ' * whole}number {'above' if column.positive else 'from'} {least}.",
+            )
+        return None
+
+    def _new_column(self) -> str:
+        self._columns += 1
+        return get_column_letter(self._columns)
+
+    def _list(self, words: tuple[str, ...], sheets: tuple[str, ...]) -> str:
+        """The defined name of a list: the names on some sheets, and then some fixed words."""
+        if (words, sheets) in self._named:
+            return self._named[words, sheets]
+        name = self._named[words, sheets] = f"Kajiya_list_{len(self._named) + 1}"
+        fixed = self._new_column()
+        for row, word in enumerate(words, 1):
+            put(self._lists, row, self._columns, word)
+        target = f"'{LISTS}'!${fixed}$1:${fixed}${max(1, len(words))}"
+        if sheets:
+            target = self._gathered(sheets, f"${fixed}:${fixed}", len(words))
+        self._book.defined_names[name] = DefinedName(name, attr_text=target)
+        return name
+
+    def _source(self, sheet: str) -> str:
+        declared = self._sheets[sheet]
+        place = [column.name for column in declared.columns].index(declared.defines or "Label")
+        return f"{sheet}!${get_column_letter(place + 1)}:${get_column_letter(place + 1)}"
+
+    def _running_count(self, sheet: str) -> str:
+        """A column that counts a sheet's distinct names down to each row.
+
+        INDEX with ROW(), unlike a plain reference, survives rows being inserted and deleted.
+        """
+        if sheet not in self._counted:
+            letter = self._counted[sheet] = self._new_column()
+            names = self._source(sheet)
+            self._lists[f"{letter}1"] = 0
+            for row in range(2, _NAMES_PER_SHEET + 2):
+                here = f"INDEX({names},ROW())"
+                is_new = f'IF({here}="",0,IF(IFERROR(MATCH({here},{names},0),ROW())=ROW(),1,0))'
+                self._lists[f"{letter}{row}"] = f"={letter}{row - 1}+{is_new}"
+        return self._counted[sheet]
+
+    def _gathered(self, sheets: tuple[str, ...], fixed: str, words: int) -> str:
+        counts = [self._running_count(sheet) for sheet in sheets]
+        totals = [f"${letter}${_NAMES_PER_SHEET + 1}" for letter in counts]
+
+        def nth(done: int) -> str:
+            return "-".join(["ROW()", *totals[:done]])
+
+        formula = f'IF({nth(len(sheets))}<={words},INDEX({fixed},{nth(len(sheets))}),"")'
+        for done in reversed(range(len(sheets))):
+            found = (
+                f"INDEX({self._source(sheets[done])},MATCH({nth(done)},${counts[done]}:${counts[done]},0))"
+            )
+            formula = f"IF({nth(done)}<={totals[done]},{found},{formula})"
+        letter = self._new_column()
+        for row in range(1, min(_MOST_NAMES, _NAMES_PER_SHEET * len(sheets)) + 1):
+            self._lists[f"{letter}{row}"] = f"={formula}"
+        length = "+".join([*(f"'{LISTS}'!{total}" for total in totals), str(words)])
+        return f"OFFSET('{LISTS}'!${letter}$1,0,0,MAX(1,{length}),1)"

@@ -1,0 +1,83 @@
+"""Which files make up a campaign, and their bytes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kajiya.names import natural_order
+from kajiya.problems import MachineError, Problem, UsageError, Where, error, warning
+
+MAX_FILE_MB = 50
+WORKBOOKS = {".xlsx", ".xlsm"}
+_OTHER_SPREADSHEETS = {".xls", ".xlsb", ".ods", ".csv", ".tsv", ".numbers"}
+SAVE_AS = "Open it, choose Save As, and save it as an Excel Workbook (.xlsx)."
+
+
+@dataclass(frozen=True)
+class File:
+    """A workbook's bytes, read once, so that what is checked is what is archived."""
+
+    path: Path
+    data: bytes
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOKS and not _is_clutter(path)
+
+
+def read_files(path: Path, problems: list[Problem]) -> list[File]:
+    if not path.exists():
+        raise UsageError(f"There is no file or folder at {path}. Check the spelling.")
+    try:
+        paths = _in_folder(path, problems) if path.is_dir() else _alone(path, problems)
+        return list(_read(paths, problems))
+    except OSError as failure:
+        raise MachineError(
+            f"{failure.filename or path} cannot be read ({failure.strerror}). "
+            "If another program has it locked, close that program and try again."
+        ) from failure
+
+
+def _is_clutter(path: Path) -> bool:
+    return path.name.startswith(("~$", "."))
+
+
+def _alone(path: Path, problems: list[Problem]) -> list[Path]:
+    if path.name.startswith("~$"):
+        message = f"This is Excel's lock file. Name the workbook itself: {path.name[2:]}."
+    elif path.suffix.lower() not in WORKBOOKS:
+        message = f"Kajiya reads only .xlsx and .xlsm files. {SAVE_AS}"
+    else:
+        return [path]
+    problems.append(error(Where(path.name), message))
+    return []
+
+
+def _in_folder(folder: Path, problems: list[Problem]) -> list[Path]:
+    files = [path for path in folder.iterdir() if path.is_file() and not _is_clutter(path)]
+    files.sort(key=lambda path: (natural_order(path.stem), path.name))
+    workbooks = [path for path in files if is_workbook(path)]
+    others = [path for path in files if path.suffix.lower() in _OTHER_SPREADSHEETS]
+    for path in others:
+        message = f"Kajiya reads only .xlsx and .xlsm files, so this one is left out. {SAVE_AS}"
+        problems.append((warning if workbooks else error)(Where(path.name), message))
+    if not workbooks and not others:
+        message = "This folder holds no .xlsx workbook. `kajiya new` makes one to start from."
+        problems.append(error(Where(folder.resolve().name), message))
+    return workbooks
+
+
+def _read(paths: list[Path], problems: list[Problem]) -> Iterable[File]:
+    for path in paths:
+        if path.stat().st_size > MAX_FILE_MB * 2**20:
+            message = (
+                f"This file is over {MAX_FILE_MB} MB, the most that Kajiya reads. Move pictures "
+                "out of it, or split it into several workbooks in one folder."
+            )
+            problems.append(error(Where(path.name), message))
+        else:
+            yield File(path, path.read_bytes())

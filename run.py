@@ -1,0 +1,57 @@
+"""Run Kajiya from this folder, setting up all that it needs on first use.
+
+    python run.py build workbooks/nvs    any kajiya command
+    python run.py test                   the tests; further arguments go to pytest
+    python run.py regenerate             the example workbooks and the reference pages
+
+The locked packages go into `.venv` beside this file, and nowhere else.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ENVIRONMENT = HERE / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def set_up(lock: str) -> None:
+    """Install a lock file's packages and Kajiya itself, unless that has been done for these very files."""
+    inputs = (HERE / lock).read_bytes() + (HERE / "pyproject.toml").read_bytes() + os.fsencode(HERE)
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(inputs).hexdigest()[:16]}"
+    if stamp.exists() and PYTHON.exists():
+        return
+    print("Setting up. This happens once, and takes a minute or two.", file=sys.stderr, flush=True)
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    try:
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        subprocess.run([*pip, "-r", str(HERE / lock)], check=True, stdout=sys.stderr)
+        subprocess.run([*pip, "-e", str(HERE)], check=True, stdout=sys.stderr)
+    except (OSError, subprocess.CalledProcessError):
+        print("Setting up failed. Check the internet connection, and try again.", file=sys.stderr)
+        sys.exit(3)
+    stamp.touch()
+
+
+def main(arguments: list) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an old Python would run
+        print("Kajiya needs Python 3.11 or newer.", file=sys.stderr)
+        return 3
+    if arguments[:1] == ["test"]:
+        set_up("requirements-dev.txt")
+        return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=HERE)
+    set_up("requirements.txt")
+    if arguments == ["regenerate"]:
+        return subprocess.call([str(PYTHON), str(HERE / "tools" / "regenerate.py")])
+    return subprocess.call([str(PYTHON), "-m", "kajiya", *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
