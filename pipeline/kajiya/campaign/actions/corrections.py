@@ -1,0 +1,147 @@
+"""What the GM says from a day on: `reveal`, `set` and `note`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from kajiya.campaign import placing
+from kajiya.campaign.actions.shelves import stock_line
+from kajiya.campaign.choosing import Wish, choose
+from kajiya.campaign.doubts import Topic
+from kajiya.campaign.records import Entry, Piece, Shop
+from kajiya.campaign.sheets import ALL_SHOPS, SHOP_SETTINGS, THE_CATALOGUE
+from kajiya.campaign.turn import Action, Holder, RowError, Turn
+from kajiya.names import did_you_mean, key
+from kajiya.words import listed
+from kajiya.workbook.cells import CellError
+from kajiya.workbook.columns import Column, find_column
+
+_CLEAR = "blank"
+
+
+def reveal(turn: Turn) -> None:
+    if key(turn["Who"]) in turn.world.shops:
+        shop = turn.shop("Who")
+        secret = stock_line(turn, shop) if turn["Item"] else shop
+        revealed = bool(secret["Hidden"])
+        _change_shop(turn, shop, "Hidden", False)
+    elif turn["Item"]:
+        holder = turn.character()
+        wish = Wish(None, lambda piece: piece.hidden, at_the_smith=True)
+        pieces = [piece for piece in choose(turn, holder, wish) if piece.hidden]
+        revealed = bool(pieces)
+        for piece in pieces:
+            turn.change(holder, piece, piece.revealed)
+    else:
+        raise RowError("Item", "reveal needs the hidden piece in Item.")
+    if not revealed:
+        turn.warn("Item", f"{turn['Item'] or turn['Who']} is not hidden, so this changes nothing.")
+
+
+def correct(turn: Turn) -> None:
+    who, world = key(turn["Who"]), turn.world
+    if who in world.characters:
+        (_correct_pieces if turn["Item"] else _correct_character)(turn, turn.character())
+    elif who == key(THE_CATALOGUE) and who not in world.shops:
+        _correct_entry(turn)
+    else:
+        shops = [turn.shop("Who")] if who in world.shops else list(world.shops.values())
+        if who == key(ALL_SHOPS) and turn["Item"]:
+            shops = [shop for shop in shops if key(turn.item().name) in shop.stock]
+        column, value = _setting(turn, "Stock" if turn["Item"] else "Shops", ("Name", "Shop", "Item"))
+        if value is None and column in {setting.name for setting in SHOP_SETTINGS}:
+            value = turn.settings[column]
+        for shop in shops:
+            _change_shop(turn, shop, column, value)
+
+
+def _setting(turn: Turn, sheet: str, fixed: Iterable[str]) -> tuple[str, Any]:
+    """The column that Detail names, and Amount read as a value of it."""
+    columns: list[Column] = [c for c in turn.world.sheets[sheet].columns if c.name not in fixed]
+    column = find_column(turn["Detail"], columns)
+    if column is None:
+        names = [column.name for column in columns]
+        hint = did_you_mean(turn["Detail"], names, f"It can change {listed(names, 'or')}.")
+        raise RowError("Detail", f'set cannot change "{turn["Detail"]}" here.{hint}')
+    if key(str(turn["Amount"])) != _CLEAR:
+        return column.name, turn.amount(column)
+    if column.required:
+        raise RowError("Amount", f"{column.name} cannot be blank. Type its new value.")
+    return column.name, column.default
+
+
+def _change_shop(turn: Turn, shop: Shop, column: str, value: Any) -> None:
+    if turn["Item"]:
+        shop = shop.with_line(stock_line(turn, shop).changed(column, value))
+    else:
+        shop = replace(shop, row=shop.row.changed(column, value))
+    turn.shops[key(shop.name)] = shop
+
+
+def _correct_character(turn: Turn, holder: Holder) -> None:
+    column, value = _setting(turn, "Characters", ("Name",))
+    if column == "Money":
+        turn.credit(holder, (value or 0) - holder.money)
+    else:
+        holder.row = holder.row.changed(column, value)
+
+
+def _correct_pieces(turn: Turn, holder: Holder) -> None:
+    column, value = _setting(turn, "Gear", ("Owner", "Item", "Slot"))
+    for piece in choose(turn, holder, Wish(at_the_smith=True)):
+        if column != "Qty":
+            turn.change(holder, piece, _corrected(turn, holder, piece, column, value))
+        elif piece.slot and not turn.system.slots_are_shared and value != 1:
+            raise RowError("Amount", f"{piece.name} is in a slot, which holds one piece.")
+        else:
+            stack = holder.gear[piece.id]
+            turn.change(holder, stack, replace(stack, qty=value or 1))
+
+
+def _corrected(turn: Turn, holder: Holder, piece: Piece, column: str, value: Any) -> Piece:
+    if column == "Label":
+        return placing.labelled(holder, piece, value, "Amount")
+    if column == "Hidden":
+        return placing.concealed(piece, "Amount") if value else piece.revealed
+    if value is None and column not in placing.DETAILS:
+        raise RowError("Amount", f"A piece's {column} cannot be blank. Type its new value.")
+    try:
+        return placing.adjusted(turn.system, piece, column, value)
+    except CellError as failure:
+        raise RowError("Amount", str(failure)) from failure
+
+
+def _correct_entry(turn: Turn) -> None:
+    entry = turn.item() if turn["Item"] else None
+    if not isinstance(entry, Entry):
+        raise RowError("Item", "Name the weapon, armor or goods whose catalogue row changes.")
+    fixed = [c.name for c in turn.world.sheets[entry.sheet].columns if c.name not in placing.DETAILS]
+    column, value = _setting(turn, entry.sheet, [n for n in fixed if n not in turn.system.datable])
+    old = turn.world.catalogue
+
+    def renewed(other: Entry) -> Entry:
+        if other is entry:
+            return replace(entry, row=entry.row.changed(column, value))
+        base = other.base and renewed(other.base)
+        return other if base is other.base else replace(other, base=base)
+
+    entries = {name: renewed(other) for name, other in old.entries.items()}
+    turn.world.catalogue = replace(old, entries=entries)
+    for character in turn.world.characters.values():
+        for piece in character.gear:
+            if (new := entries[key(piece.entry.name)]) is not piece.entry:
+                turn.holder(character.name).gear[piece.id] = replace(piece, entry=new)
+
+
+# fmt: off
+ACTIONS = (
+    Action("reveal", "The hidden Item is identified. With a shop as Who: that shop, or its Item.",
+           reveal, {"Item": "Sword"}, (), ("Qty",), (Topic.STATE,)),
+    Action("set", "From this day on, the column in Detail has the value in Amount: a column of the "
+           "Item if there is one, or else of Who.", correct,
+           {"Who": "Smithy", "Detail": "Markup", "Amount": "20%"}, ("Detail", "Amount"), ("Qty",),
+           (Topic.OWNS, Topic.STATE, Topic.MONEY, Topic.STOCK)),
+    Action("note", "Only a line in the GM's report.", lambda _turn: None,
+           {"Detail": "Owes the ferryman a favor"}),
+)
+# fmt: on

@@ -1,0 +1,106 @@
+"""A campaign as it was read and replayed, seen from one day."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kajiya.campaign.actions import actions_of
+from kajiya.campaign.opening import open_world
+from kajiya.campaign.records import Event, State
+from kajiya.campaign.replay import in_order, replay
+from kajiya.campaign.sheets import FORMAT, FORMAT_SETTING, settings_of, sheets_of, system_setting
+from kajiya.campaign.system import System
+from kajiya.problems import CampaignError, Problem, error, in_reading_order, warning
+from kajiya.words import count
+from kajiya.workbook.book import Book, Rows
+from kajiya.workbook.files import File
+from kajiya.workbook.layout import PassedOver
+from kajiya.workbook.settings import SETTINGS, read_settings, unknown_settings
+
+
+@dataclass(frozen=True, eq=False)
+class Campaign:
+    system: System
+    day: int
+    timeline: Sequence[State]
+    """The opening state, then each day on which anything happened, up to `day`."""
+    events: Sequence[Event]
+    """Up to `day`."""
+    rows: Rows
+    files: Sequence[File]
+    problems: Sequence[Problem]
+    passed_over: Sequence[PassedOver]
+
+    @cached_property
+    def state(self) -> State:
+        return replace(self.timeline[-1], day=self.day)
+
+    @property
+    def title(self) -> str:
+        return str(self.system.settings["Campaign"] or self.system.title)
+
+    @property
+    def currency(self) -> str:
+        return str(self.system.settings["Currency"])
+
+    def on_day(self, day: int) -> "Campaign":
+        timeline = self.timeline[: max(1, bisect_right(self.timeline, day, key=lambda s: s.day))]
+        events = self.events[: bisect_right(self.events, day, key=lambda event: event.day)]
+        return replace(self, day=day, timeline=timeline, events=events)
+
+
+def read_campaign(
+    files: Sequence[File], games: Mapping[str, type[System]], day: int | None, problems: list[Problem]
+) -> Campaign:
+    """Read, validate and replay. Raises `CampaignError` only when nothing can be made of the files."""
+    book = Book(files, problems)
+    system = _system(book, games, problems)
+    actions = actions_of(system)
+    sheets = sheets_of(system, actions)
+    rows = book.read(sheets, system.settings["Currency"])
+    problems += unknown_settings(rows["Settings"], system.settings.declared)
+
+    world = open_world(rows, sheets, system, problems)
+    ledger = in_order(rows["Ledger"], problems)
+    timeline = replay(world, ledger, actions)
+
+    if day is None:
+        day = _today(system, [row_day for row_day, _ in ledger], problems)
+    campaign = Campaign(system, day, timeline, world.events, rows, files, (), book.passed_over).on_day(day)
+    for character in campaign.state.active():
+        for piece, message in system.cautions(character):
+            problems.append(warning(piece.cell or character.row.cell(), message))
+    return replace(campaign, problems=in_reading_order(problems))
+
+
+def _today(system: System, days: list[int], problems: list[Problem]) -> int:
+    today: int | None = system.settings["Today"]
+    if today is None:
+        return max(days, default=1)
+    if held := sum(day > today for day in days):
+        message = (
+            f"Today is day {today}, which holds back {count(held, 'later Ledger row')}. "
+            "Clear this cell to apply the whole Ledger."
+        )
+        problems.append(warning(system.settings.cells["Today"], message))
+    return today
+
+
+def _system(book: Book, games: Mapping[str, type[System]], problems: list[Problem]) -> System:
+    """Settings are read first, because they decide which columns the other sheets have."""
+    rows = book.peek(SETTINGS)
+    fatal: list[Problem] = []
+    first = read_settings(rows, (system_setting(games), FORMAT_SETTING), "", fatal)
+    if first["Format"] > FORMAT:
+        message = (
+            f"This workbook has format {first['Format']}, and this Kajiya reads up to {FORMAT}. "
+            "Install a newer Kajiya."
+        )
+        raise CampaignError([error(first.cells["Format"], message)])
+    if fatal:
+        raise CampaignError(fatal)
+    game = games[first["System"]]
+    declared = settings_of(game, games)
+    currency = read_settings(rows, declared, "", [])["Currency"]
+    return game(read_settings(rows, declared, currency, problems))

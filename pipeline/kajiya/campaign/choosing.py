@@ -1,0 +1,206 @@
+"""Which of a character's pieces a cell names."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+from kajiya.campaign.doubts import Topic
+from kajiya.campaign.records import Kit, Piece
+from kajiya.campaign.sheets import GROUPS, STOWED
+from kajiya.campaign.turn import Holder, RowError, Turn
+from kajiya.names import did_you_mean, key, term
+from kajiya.words import listed
+
+_GROUPS = {term(name): sheets for name, sheets in GROUPS.items()}
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What an action wants, where a name fits several pieces."""
+
+    prefer: Literal["stowed", "equipped", "at the smith"] | None = None
+    suits: Callable[[Piece], bool] = lambda _piece: True
+    """Pieces that it would do nothing to are left out of a group, and come last otherwise."""
+    at_the_smith: bool = False
+    """Whether it can be done to a piece that is at the smith."""
+    spare_labelled: bool = False
+    """Whether a piece with a Label must be asked for by that Label, when there are others."""
+
+    def rank(self, piece: Piece) -> tuple[bool, bool, bool]:
+        unwanted = {"stowed": bool(piece.slot), "equipped": not piece.slot}.get(self.prefer or "")
+        elsewhere = bool(piece.stay) != (self.prefer == "at the smith")
+        return elsewhere, not self.suits(piece), bool(unwanted)
+
+
+def names_several(turn: Turn) -> bool:
+    name = turn["Item"]
+    return term(name) in _GROUPS or key(name) in turn.world.catalogue.kits
+
+
+def choose(turn: Turn, holder: Holder, wish: Wish) -> list[Piece]:
+    """The pieces that the row's Item and Qty name, each with the Qty that is taken from its stack."""
+    name, qty = turn["Item"], turn["Qty"] or 1
+    if candidates := _named(turn, holder, name):
+        return _pick(turn, holder, _Request(name, "Item", qty, wish), candidates)
+    if kit := turn.world.catalogue.kits.get(key(name)):
+        return _kit(turn, holder, kit, qty, wish)
+    if term(name) in _GROUPS:
+        if qty != 1:
+            raise RowError("Qty", f'"{name}" already says how many. Leave Qty blank.')
+        return group(turn, holder, name, wish)
+    raise _not_owned(turn, holder, name, "Item")
+
+
+def choose_one(turn: Turn, holder: Holder, name: str, column: str, wish: Wish) -> Piece:
+    if candidates := _named(turn, holder, name):
+        return _pick(turn, holder, _Request(name, column, 1, wish), candidates)[0]
+    raise _not_owned(turn, holder, name, column)
+
+
+def group(turn: Turn, holder: Holder, name: str, wish: Wish) -> list[Piece]:
+    pieces = [
+        piece
+        for piece in holder.gear.values()
+        if piece.entry.sheet in _GROUPS[term(name)]
+        and wish.suits(piece)
+        and (wish.at_the_smith or not piece.stay)
+        and (not piece.slot if term(name) == term("all stowed") else piece.slot or wish.prefer != "equipped")
+    ]
+    if wish.spare_labelled and not turn["Override"]:
+        if kept := [piece.label for piece in pieces if piece.label]:
+            turn.warn(
+                "Item",
+                f'{holder.name} keeps {listed(kept)}: "{name}" spares a piece with a Label. '
+                "Name it on a row of its own, or set Override to yes.",
+            )
+        pieces = [piece for piece in pieces if not piece.label]
+    return pieces
+
+
+@dataclass(frozen=True)
+class _Request:
+    name: str
+    column: str
+    qty: int
+    wish: Wish
+
+
+def _named(turn: Turn, holder: Holder, name: str) -> list[Piece]:
+    wanted, gear = key(name), holder.gear.values()
+    if found := (
+        [piece for piece in gear if piece.label and key(piece.label) == wanted]
+        or [piece for piece in gear if _is_a(piece, wanted)]
+        or [piece for piece in gear if piece.id == wanted]
+    ):
+        return found
+    if slots := turn.system.slots_named(name):
+        return [piece for piece in gear if (piece.stay.slot if piece.stay else piece.slot) in slots]
+    if bracket := re.fullmatch(r"(.+)\((\d{1,15}|stowed)\)", wanted):
+        return [p for p in _named(turn, holder, bracket[1]) if bracket[2] in _marks(turn, p)]
+    return []
+
+
+def _is_a(piece: Piece, wanted: str) -> bool:
+    return key(piece.entry.name) == wanted or (piece.hidden and key(piece.known.name) == wanted)
+
+
+def _marks(turn: Turn, piece: Piece) -> list[str]:
+    """What can stand in brackets after a name."""
+    durability = turn.system.durability(piece) if piece.has_stats else None
+    return [piece.slot or STOWED, *([str(durability.left)] if durability else [])]
+
+
+def _pick(turn: Turn, holder: Holder, request: _Request, candidates: Sequence[Piece]) -> list[Piece]:
+    wish, needed = request.wish, request.qty
+    picked: list[Piece] = []
+
+    def rank(piece: Piece) -> tuple[bool, ...]:
+        return *wish.rank(piece), key(piece.entry.name) != key(request.name)
+
+    for _, equals in groupby(sorted(candidates, key=rank), key=rank):
+        tier = list(equals)
+        if tier[0].stay and not wish.at_the_smith:
+            raise _away(turn, holder, tier[0], request.column)
+        if sum(piece.qty for piece in tier) > needed and any(p != tier[0] for p in tier):
+            raise _ambiguous(turn, holder, request, tier)
+        for piece in tier:
+            if taken := min(piece.qty, needed):
+                picked.append(piece if taken == piece.qty else replace(piece, qty=taken))
+                needed -= taken
+        if not needed:
+            break
+    if wish.spare_labelled and any(p.label for p in picked) and not all(p.label for p in candidates):
+        raise _ambiguous(turn, holder, request, candidates)
+    if needed:
+        turn.limit(
+            "Qty",
+            f"{holder.name} has {request.qty - needed} of {request.name}; this takes {request.qty}. "
+            "Lower Qty, or add the row on which they were gained.",
+            follows=turn.world.doubts.cover(Topic.OWNS, holder.name, request.name),
+        )
+    return picked
+
+
+def _kit(turn: Turn, holder: Holder, kit: Kit, qty: int, wish: Wish) -> list[Piece]:
+    """Whichever of a kit's parts the holder has."""
+    wish = replace(wish, prefer=wish.prefer or "equipped")
+    needed: dict[str, int] = {}
+    for part in kit.parts:
+        needed[part.item] = needed.get(part.item, 0) + part.qty * qty
+    picked: dict[str, Piece] = {}
+    for item, count in needed.items():
+        owned = [
+            piece
+            for piece in holder.gear.values()
+            if _is_a(piece, key(item))
+            and piece.id not in picked
+            and (wish.at_the_smith or not piece.stay)
+            and not (wish.spare_labelled and piece.label)
+        ]
+        if have := min(count, sum(piece.qty for piece in owned)):
+            request = _Request(item, "Item", have, replace(wish, suits=Wish().suits))
+            picked |= {piece.id: piece for piece in _pick(turn, holder, request, owned)}
+    if not picked:
+        raise _not_owned(turn, holder, kit.name, "Item")
+    return [piece for piece in picked.values() if wish.suits(piece)]
+
+
+def _not_owned(turn: Turn, holder: Holder, name: str, column: str) -> RowError:
+    doubts = turn.world.doubts
+    follows = key(name) in turn.world.unusable or doubts.cover(Topic.OWNS, holder.name, name)
+    if turn.system.slots_named(name):
+        return RowError(column, f"{holder.name} has nothing in {name} on day {turn.day}.", follows=follows)
+    owned = [n for piece in holder.gear.values() for n in (piece.name, piece.entry.name)]
+    hint = " Add the row on which it was bought or gained, or put it on the Gear sheet."
+    if not turn.world.catalogue.find(name):
+        hint = did_you_mean(name, [*owned, *turn.world.catalogue.kits, *GROUPS], hint.strip())
+    return RowError(column, f'{holder.name} has no "{name}" on day {turn.day}.{hint}', follows=follows)
+
+
+def _away(turn: Turn, holder: Holder, piece: Piece, column: str) -> RowError:
+    assert piece.stay
+    cure = (
+        f"until day {piece.stay.ready}. Move this row to that day or later, or shorten the job's Days."
+        if piece.jobs
+        else "and has not been fetched. Add a collect row before this one."
+    )
+    message = f"{piece.name} is at {piece.stay.shop} {cure}"
+    return RowError(column, message, follows=turn.in_doubt(holder, piece))
+
+
+def _ambiguous(turn: Turn, holder: Holder, request: _Request, pieces: Sequence[Piece]) -> RowError:
+    def handle(piece: Piece) -> str:
+        if piece.label or (piece.slot and not turn.system.slots_are_shared):
+            return piece.label or piece.slot or ""
+        others = {mark for other in pieces if other is not piece for mark in _marks(turn, other)}
+        marks = [m for m in _marks(turn, piece) if m not in others and m != piece.slot]
+        return f"{piece.known.name} ({marks[-1]})" if marks else piece.id
+
+    options = listed([f'"{handle(piece)}"' for piece in pieces], "or")
+    message = (
+        f"{holder.name} has more than one {request.name}, and they differ. Say which: {options}. "
+        "A number in brackets is the durability left."
+    )
+    return RowError(request.column, message, follows=any(turn.in_doubt(holder, p) for p in pieces))

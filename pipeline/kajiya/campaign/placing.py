@@ -1,0 +1,174 @@
+"""Making new pieces, and finding them a slot."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from kajiya.campaign.doubts import Topic
+from kajiya.campaign.records import GOODS, Entry, Kit, Piece, Shop
+from kajiya.campaign.sheets import STOWED
+from kajiya.campaign.system import BROKEN, System
+from kajiya.campaign.turn import Holder, RowError, Turn
+from kajiya.names import did_you_mean, key
+from kajiya.words import listed
+from kajiya.workbook.cells import CellError
+
+DETAILS = ("Price", "Weight", "Description", "Notes")
+"""The common columns in which one piece may differ from its entry."""
+
+
+def new_piece(system: System, entry: Entry, qty: int = 1) -> Piece:
+    return Piece(entry, None if entry.sheet == GOODS else system.new_stats(), qty=qty)
+
+
+def adjusted(system: System, piece: Piece, column: str, value: Any) -> Piece:
+    """A piece with one of the Gear sheet's stats set. Raises `CellError`."""
+    if column in DETAILS:
+        details = {**dict(piece.details), column: value}
+        return replace(piece, details=tuple(sorted(d for d in details.items() if d[1] is not None)))
+    if not piece.has_stats:
+        raise CellError(f"{piece.name} is on the Goods sheet, so it has no {column}.")
+    return system.adjusted(piece, column, value)
+
+
+def marked(turn: Turn, holder: Holder, piece: Piece) -> Piece:
+    """The piece with the row's Label and Hidden, ready for `holder`."""
+    if turn["Hidden"]:
+        piece = concealed(piece, "Hidden")
+    return labelled(holder, piece, turn["Label"] or piece.label, "Label" if turn["Label"] else "Item")
+
+
+def concealed(piece: Piece, column: str) -> Piece:
+    if not piece.entry.base:
+        raise RowError(
+            column,
+            f"{piece.entry.name} has no Base, so it has nothing to pass for. Name a plain entry "
+            f"at {piece.entry.row.cell('Base').short}.",
+        )
+    return replace(piece, hidden=True)
+
+
+def labelled(holder: Holder, piece: Piece, label: str | None, column: str) -> Piece:
+    for other in holder.gear.values() if label else ():
+        if other.id != piece.id and key(other.label or "") == key(label or ""):
+            if label == piece.label and other.entry is piece.entry:
+                continue  # more of a stack that was labelled as one
+            message = f'{holder.name} already has a piece labelled "{label}". Choose another Label.'
+            raise RowError(column, message)
+    return replace(piece, label=label)
+
+
+def receive(turn: Turn, holder: Holder, item: Entry | Kit, qty: int) -> list[tuple[Piece, str | None]]:
+    """The new pieces that an Item stands for, each with the slot that its kit gives it."""
+    if isinstance(item, Entry):
+        return [(marked(turn, holder, new_piece(turn.system, item, qty)), None)]
+    for column in ("Label", "Hidden"):
+        if turn[column]:
+            raise RowError(column, f"{column} is for one piece, and {item.name} is a Kit.")
+    catalogue = turn.world.catalogue
+    return [
+        (new_piece(turn.system, catalogue.entry(part.item), part.qty * qty), part.slot) for part in item.parts
+    ]
+
+
+def fitting(system: System, piece: Piece, named: str | None) -> tuple[str, ...]:
+    """The slots that a name means for this piece; without a name, all that fit. Raises `CellError`."""
+    fits = system.slots_for(piece.known) if piece.has_stats else ()
+    if named is None:
+        return fits
+    meant = system.slots_named(named)
+    if slots := tuple(slot for slot in fits if slot in meant):
+        return slots
+    if not fits:
+        raise CellError(f"{piece.name} is only carried, so it takes no slot. Leave Slot blank.")
+    cure = f"{piece.name} goes in {listed(fits, 'or')}."
+    if meant:
+        raise CellError(f"{named} is the wrong slot: {cure}")
+    raise CellError(f'"{named}" is not a slot.{did_you_mean(named, fits, cure)}')
+
+
+def free(turn: Turn, holder: Holder, slots: Iterable[str]) -> list[str]:
+    return [slot for slot in slots if turn.system.slots_are_shared or not holder.in_slot(slot)]
+
+
+def slots_to_fill(turn: Turn, holder: Holder, piece: Piece, *, displace: bool = True) -> list[str]:
+    """Where the row's Slot puts a piece. What was in a named slot is stowed."""
+    try:
+        slots = fitting(turn.system, piece, turn["Slot"])
+    except CellError as failure:
+        raise RowError("Slot", str(failure)) from failure
+    if not slots:
+        raise RowError("Item", f"{piece.name} is only carried, so it cannot be equipped.")
+    if turn.system.status(piece) == BROKEN:
+        message = f"{piece.name} is broken. Have it repaired before it is equipped."
+        raise RowError("Item", message, follows=turn.in_doubt(holder, piece))
+    if open_slots := free(turn, holder, slots):
+        return open_slots
+    occupants = [occupant for slot in slots if (occupant := holder.in_slot(slot))]
+    if displace and turn["Slot"] and len(slots) <= piece.qty:
+        for occupant in occupants:
+            turn.change(holder, occupant, replace(occupant, slot=None))
+        return list(slots)
+    taken = listed(f"{occupant.name} is in {occupant.slot}" for occupant in occupants)
+    cure = "Name the one Slot that it takes over." if displace else "A slot holds one piece."
+    follows = any(turn.in_doubt(holder, occupant) for occupant in occupants)
+    raise RowError(
+        "Slot", f"{holder.name} has no free slot for {piece.name}: {taken}. {cure}", follows=follows
+    )
+
+
+def spread(system: System, piece: Piece, slots: list[str]) -> list[Piece]:
+    """A stack divided between slots, one piece each. The rest is stowed."""
+    if slots and system.slots_are_shared:
+        return [replace(piece, slot=slots[0])]
+    placed = [replace(piece, qty=1, slot=slot) for slot in slots[: piece.qty]]
+    rest = piece.qty - len(placed)
+    return [*placed, replace(piece, qty=rest, slot=None)] if rest else placed
+
+
+def destination(
+    turn: Turn, holder: Holder, piece: Piece, kit_slot: str | None, *, displace: bool = True
+) -> list[Piece]:
+    """A piece that comes to `holder`, in the slots that the row or its kit asks for."""
+    slots: list[str] = []
+    if key(turn["Slot"] or "") == STOWED:
+        pass
+    elif turn["Slot"]:
+        slots = slots_to_fill(turn, holder, piece, displace=displace)
+    elif kit_slot and key(kit_slot) != STOWED and holder.character.kind != "party":
+        slots = free(turn, holder, fitting(turn.system, piece, kit_slot))
+    return spread(turn.system, piece, slots)
+
+
+def check_one_of_a_kind(turn: Turn, item: Entry | Kit, column: str = "Item") -> None:
+    """Call once the row has made its changes."""
+    for entry, _ in turn.world.catalogue.contents(item):
+        if entry.sheet != GOODS and turn.system.is_unique(entry):
+            places = _whereabouts(turn, entry)
+            if sum(places.values()) > 1:
+                turn.limit(
+                    column,
+                    f"{entry.name} is one of a kind, and this makes {sum(places.values())} "
+                    f"(with {listed(places)}). Remove one of them.",
+                    follows=any(turn.world.doubts.cover(Topic.STATE, who, entry.name) for who in places),
+                )
+
+
+def _whereabouts(turn: Turn, entry: Entry) -> dict[str, int]:
+    counts = {
+        name: sum(piece.qty for piece in turn.holder(name).gear.values() if piece.entry is entry)
+        for name in (character.name for character in turn.world.characters.values())
+    }
+    counts |= {shop.name: _stocked(turn, shop, entry) for shop in (turn.world.shops | turn.shops).values()}
+    return {name: count for name, count in counts.items() if count}
+
+
+def _stocked(turn: Turn, shop: Shop, entry: Entry) -> int:
+    catalogue = turn.world.catalogue
+    return sum(
+        each * (2 if line["Qty"] is None else line["Qty"])
+        for line in shop.stock.values()
+        if (item := catalogue.find(line.item))
+        for part, each in catalogue.contents(item)
+        if part is entry
+    )

@@ -1,0 +1,82 @@
+"""The Ledger applied to the opening state, row by row."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from kajiya.campaign.actions import smithing
+from kajiya.campaign.doubts import Topic
+from kajiya.campaign.records import State
+from kajiya.campaign.skipping import attempt
+from kajiya.campaign.turn import Action, RowError, Turn, World
+from kajiya.problems import Problem, error
+from kajiya.workbook.rows import Row
+
+_FIGURES = {
+    "Amount": "How many pieces goes in Qty, and money in Total.",
+    "Qty": "How much goes in Amount, and money in Total.",
+    "Total": "Money on its own takes an earn or pay row.",
+}
+_OTHERS = ("Days", "Slot", "Label", "Purse", "Hidden")
+
+
+def in_order(rows: Iterable[Row], problems: list[Problem]) -> list[tuple[int, Row]]:
+    """Each row with its day: by day, then in sheet order."""
+    dated = []
+    day = 1
+    for sheet, (_, ledger) in enumerate(groupby(rows, key=lambda row: row.header)):
+        for place, row in enumerate(ledger):
+            if "Day" in row.unreadable:
+                pass
+            elif row["Day"] is not None:
+                day = row["Day"]
+            elif sheet and not place:
+                message = "The first row of a later Ledger needs its Day. Type the day's number."
+                problems.append(error(row.cell("Day"), message))
+            dated.append((day, row))
+    return sorted(dated, key=lambda pair: pair[0])
+
+
+def replay(world: World, ledger: list[tuple[int, Row]], actions: Mapping[str, Action]) -> list[State]:
+    """The opening state, then the state at the end of each day on which anything happened."""
+    timeline = [world.state(0)]
+    for day, rows in groupby(ledger, key=lambda pair: pair[0]):
+        timeline += _finish_work(world, day)
+        for _, row in rows:
+            _apply(Turn(world, row, day), actions.get(row["Action"]))
+        if timeline[-1].day == day and len(timeline) > 1:
+            timeline.pop()
+        timeline.append(world.state(day))
+    return [*timeline, *_finish_work(world, None)]
+
+
+def _finish_work(world: World, until: int | None) -> Iterator[State]:
+    while world.due and (until is None or world.due[0][0] <= until):
+        day = world.due[0][0]
+        smithing.finish_day(world, day)
+        yield world.state(day)
+
+
+def _apply(turn: Turn, action: Action | None) -> None:
+    if action is None:
+        attempt(turn, "", lambda _turn: None, "Who", Topic)
+        return
+
+    def checked(turn: Turn) -> None:
+        _check_columns(turn, action)
+        action.apply(turn)
+
+    attempt(turn, action.name, checked, "Who", action.affects)
+
+
+def _check_columns(turn: Turn, action: Action) -> None:
+    """A figure in a column that the action does not read was almost surely meant for another."""
+    for column in action.needs:
+        if turn[column] is None:
+            raise RowError(column, f"{action.name} needs {column}. {action.help}")
+    for column, value in turn.row.values.items():
+        if not value or column in action.needs or column in action.takes:
+            continue
+        if column in _FIGURES and (column, value) != ("Qty", 1):
+            raise RowError(column, f"{action.name} does not use {column}. {_FIGURES[column]}")
+        if column in _OTHERS:
+            turn.warn(column, f"{action.name} does not use {column}, so this changes nothing.")
