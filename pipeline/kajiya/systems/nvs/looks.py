@@ -1,0 +1,109 @@
+"""How one piece reads on a page."""
+
+from kajiya import words
+from kajiya.campaign.looks import Look, Pairs
+from kajiya.campaign.records import ARMOR, Catalogue, Character, Piece
+from kajiya.campaign.system import AT_LIMIT, BROKEN, OK
+from kajiya.systems.nvs import gear, slots
+from kajiya.systems.nvs.columns import AMMO, BASIC, LAUNCHED, LORE, PIERCE_PARTS
+from kajiya.systems.nvs.combat import NvsCombat, ammunition, protects
+from kajiya.systems.nvs.gear import Form
+
+_HINTS = {False: "It rings with a wrong note.", True: "It creaks where it never did."}
+
+
+def look(combat: NvsCombat, piece: Piece, owner: Character | None, catalogue: Catalogue, *, gm: bool) -> Look:
+    form = combat.form(piece, owner)
+    sees = "number" if gm else combat.settings["Players see LiE"]
+    lines = tuple((column, text) for column in LORE if (text := form.lore(column)))
+    alerts = _wear_alerts(combat, piece, sees, gm=gm)
+    remarks: Pairs = ()
+    if form.held_back:
+        alerts.append(f"Acts as {form.entry.name} until {piece.known['Belt']} belt.")
+    if piece.entry.sheet == ARMOR:
+        kind, (stats, headline) = form.entry["Slot"], _armor(form)
+        if owner and piece.slot and not protects(piece.slot, owner):
+            alerts.append(f"No protection without a {slots.ATTACHED_TO[piece.slot]}.")
+    else:
+        kind, stats = form.entry["Type"], _weapon_stats(form)
+        headline, remarks = _weapon_headline(combat, piece, owner, catalogue)
+        if owner and form.entry["Type"] == LAUNCHED and form.entry["Ammo"]:
+            quiver = _quiver(combat, form, owner, catalogue)
+            if quiver:
+                remarks = (("Ammunition", quiver), *remarks)
+            else:
+                alerts.append("Out of ammunition.")
+    by_percent = combat.settings["Condition by"] == "percent"
+    return Look(
+        kind=words.dotted(
+            form.klass if form.klass != BASIC else "", kind, "Refined" * gear.is_refined(piece)
+        ),
+        stats=stats,
+        headline=headline,
+        durability=f"{form.lie} / {form.max_lie}" if sees == "number" else "",
+        condition="" if sees == "nothing" else gear.condition(form, by_percent=by_percent),
+        fill=100 * form.lie // form.max_lie if sees == "number" else None,
+        alerts=tuple(alerts),
+        remarks=remarks,
+        lines=lines,
+        wears=True,
+    )
+
+
+def _wear_alerts(combat: NvsCombat, piece: Piece, sees: str, *, gm: bool) -> list[str]:
+    """Players read the same of a doomed piece as of one that is only at its limit."""
+    status = gear.status(piece)
+    if status == OK:
+        return []
+    if status == BROKEN:
+        return ["Broken."]
+    if gm:
+        return ["At its limit." if status == AT_LIMIT else "Doomed: breaks on its next strike."]
+    hint = [_HINTS[piece.entry.sheet == ARMOR]] if combat.settings["Break hints"] else []
+    return ["At its limit.", *hint] if sees == "number" else hint
+
+
+def _armor(form: Form) -> tuple[Pairs, Pairs]:
+    defense = words.shown(form.defense)
+    if form.defense != form["DEF"]:
+        defense += f" / {form['DEF']}"
+    stats = (("AR", words.shown(form["AR"])), ("DEF", defense))
+    return stats, stats
+
+
+def _weapon_stats(form: Form) -> Pairs:
+    return (
+        ("AtP", words.shown(form["AtP"])),
+        ("Rng", words.shown(form.entry["Rng"])),
+        *((name, words.shown(form[name])) for name in PIERCE_PARTS),
+        ("PP", words.shown(form.pp)),
+    )
+
+
+def _weapon_headline(
+    combat: NvsCombat, piece: Piece, owner: Character | None, catalogue: Catalogue
+) -> tuple[Pairs, Pairs]:
+    """The first way to attack with it, and a line for each, if there are several."""
+    attacks = combat.attacks_with(piece, owner, catalogue)
+    if not attacks:
+        return (), ()
+
+    def pierces(pp: int) -> str:
+        text = combat.pierce_text(pp)
+        return "cannot pierce" if text == "never" else f"pierces on {text}"
+
+    blow = attacks[0].numbers
+    hit = combat.matchup(attacks[0], combat.guard_of(None)).hit
+    adds = "+" if piece.known["Type"] == AMMO else ""
+    headline = (("Damage", f"{adds}{blow.damage}"), ("Hit", words.chance(hit)), ("", pierces(blow.pp)))
+    shots = tuple(
+        (attack.name, f"damage {attack.numbers.damage}, {pierces(attack.numbers.pp)}") for attack in attacks
+    )
+    return headline, shots if len(shots) > 1 else ()
+
+
+def _quiver(combat: NvsCombat, launcher: Form, owner: Character, catalogue: Catalogue) -> str:
+    counts: dict[str, int] = {}
+    for shot, left in ammunition(launcher, owner, catalogue, combat.settings["Belts"]):
+        counts[shot.piece.name] = counts.get(shot.piece.name, 0) + left
+    return ", ".join(f"{name} {words.TIMES}{left}" for name, left in counts.items() if left)
