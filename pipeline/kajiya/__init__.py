@@ -1,0 +1,76 @@
+"""Gear, odds and handouts for tabletop GMs, from an Excel workbook.
+
+The names in `__all__` are the whole public API (docs/python.md). Every submodule is private.
+"""
+
+# The stages are imported inside the functions, so that `kajiya --help` does not wait for pandas.
+
+import os
+from pathlib import Path
+from typing import Any
+
+from kajiya.problems import CampaignError, KajiyaError, MachineError, Problem, UsageError
+from kajiya.results import Built
+
+__all__ = [
+    "Built",
+    "CampaignError",
+    "KajiyaError",
+    "MachineError",
+    "Problem",
+    "UsageError",
+    "build",
+    "check",
+    "odds",
+    "show",
+]
+
+_Path = str | os.PathLike[str]
+
+
+def check(path: _Path) -> list[Problem]:
+    """Every error and warning in a workbook, or in a folder of them."""
+    from kajiya.stages.load import read
+
+    return list(read(Path(path)).problems)
+
+
+def show(path: _Path, name: str | None = None, *, day: int | None = None) -> dict[str, Any]:
+    """What `kajiya show --json` prints."""
+    from kajiya.stages.load import load
+    from kajiya.views.lookup import show_facts
+
+    return show_facts(load(Path(path), day), name)
+
+
+def odds(
+    path: _Path,
+    attacker: str,
+    target: str | None = None,
+    *,
+    weapon: str | None = None,
+    at: str | None = None,
+    day: int | None = None,
+) -> dict[str, Any]:
+    """What `kajiya odds --json` prints."""
+    from kajiya.stages.load import load
+    from kajiya.views.matchups import ask, odds_facts
+
+    campaign = load(Path(path), day)
+    return odds_facts(campaign, ask(campaign, attacker, target, weapon, at))
+
+
+def build(
+    path: _Path,
+    out: _Path = "output",
+    *,
+    day: int | None = None,
+    paper: str | None = None,
+    engine: str = "auto",
+) -> Built:
+    """Do what `kajiya build` does, in this process."""
+    from kajiya.render.workers import Workers
+    from kajiya.stages import build as stage
+
+    with Workers(engine, parallel=False) as workers:
+        return stage.build(stage.Order(Path(path), Path(out), day, paper), workers)

@@ -1,0 +1,198 @@
+"""The commands. Each imports its stage only when it runs, so that `--help` is instant."""
+
+import io
+import os
+import sys
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from kajiya.cli import screen
+from kajiya.problems import CampaignError, KajiyaError, UsageError, has_errors
+
+if TYPE_CHECKING:
+    from kajiya.render.workers import Workers
+
+app = typer.Typer(
+    help="Gear, odds and handouts for tabletop GMs, from an Excel workbook.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class EngineName(StrEnum):
+    auto = "auto"
+    weasyprint = "weasyprint"
+    browser = "browser"
+
+
+Source = Annotated[Path, Argument(metavar="PATH", help="A workbook, or a folder of them.")]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
+Day = Annotated[int | None, Option(metavar="N", help="The campaign as it stood on this day.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, for other programs.")]
+Engine = Annotated[EngineName, Option(case_sensitive=False, help="What makes the PDFs.")]
+OUTPUT = Path("output")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        screen.say(f"Kajiya {version('kajiya')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def new(
+    path: Annotated[Path, Argument(metavar="PATH", help="The .xlsx file to make, or its folder.")],
+    system: Annotated[
+        str | None, Option(metavar="S", help="The game, as the System setting names it.")
+    ] = None,
+    example: Annotated[bool, Option("--example", help="Fill it with the example campaign.")] = False,
+) -> None:
+    """Write a workbook to start from. Never overwrites."""
+    from kajiya.stages import new as stage
+
+    workbook = stage.new(path, system, example=example)
+    screen.say(f"Wrote {workbook}. Open it, and read its first sheet.")
+
+
+@app.command()
+def check(
+    path: Source,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    json: Json = False,
+) -> None:
+    """Validate the workbook and replay its Ledger."""
+    from kajiya.stages.load import read
+
+    reading = read(path)
+    passed_over = reading.campaign.passed_over if reading.campaign else ()
+    if json:
+        screen.as_json(
+            {"problems": list(map(asdict, reading.problems)), "passed_over": list(map(asdict, passed_over))}
+        )
+    else:
+        screen.problems(reading.problems)
+        for line in screen.passed_over(passed_over):
+            screen.say(line)
+        screen.say(f"{screen.tally(reading.problems)}." if reading.problems else "No problems found.")
+    if has_errors(reading.problems) or (strict and reading.problems):
+        raise typer.Exit(1)
+
+
+@app.command()
+def build(
+    path: Source,
+    out: Out = OUTPUT,
+    day: Day = None,
+    paper: Annotated[str | None, Option(metavar="P", help="A4 or Letter.")] = None,
+    engine: Engine = EngineName.auto,
+) -> None:
+    """Print the handouts and the GM's pages."""
+    from kajiya.render.workers import Workers
+
+    with Workers(engine.value, parallel=True) as workers:
+        from kajiya.stages import build as stage
+
+        order = stage.Order(path, out, day, paper)
+        screen.built(stage.build(order, workers, screen.progress), out)
+        _name_the_engine(workers)
+
+
+def _name_the_engine(workers: "Workers") -> None:
+    if workers.wanted == "auto" and (browser := workers.engine.result().browser):
+        screen.tell(f"note: WeasyPrint cannot load here, so the PDFs are printed by {browser}.")
+
+
+@app.command()
+def show(
+    path: Source,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="A character, shop, piece or entry.")] = None,
+    day: Day = None,
+    json: Json = False,
+) -> None:
+    """Show the state, or the history of one piece or purse."""
+    from kajiya.stages.load import load
+    from kajiya.views import lookup
+
+    campaign = load(path, day)
+    screen.problems(campaign.problems)
+    if json:
+        screen.as_json(lookup.show_facts(campaign, name))
+    else:
+        tables = lookup.show_tables(campaign, name)
+        screen.say(f"{campaign.title}, day {campaign.day}\n")
+        screen.tables(tables)
+
+
+@app.command()
+def odds(
+    path: Source,
+    attacker: Annotated[str, Argument(metavar="ATTACKER", help="A character, or a catalogue weapon.")],
+    target: Annotated[
+        str | None, Argument(metavar="[TARGET]", help="A character, or catalogue armor.")
+    ] = None,
+    weapon: Annotated[str | None, Option(metavar="W", help="The weapon, if not the first in hand.")] = None,
+    at: Annotated[str | None, Option(metavar="SLOT", help="The part that is struck.")] = None,
+    day: Day = None,
+    json: Json = False,
+) -> None:
+    """Work out one matchup exactly."""
+    from kajiya.stages.load import load
+    from kajiya.views import matchups
+
+    campaign = load(path, day)
+    screen.problems(campaign.problems)
+    question = matchups.ask(campaign, attacker, target, weapon, at)
+    if json:
+        screen.as_json(matchups.odds_facts(campaign, question))
+    else:
+        screen.tables([matchups.odds_table(campaign, question)])
+
+
+def explain(failure: KajiyaError) -> int:
+    """Say what went wrong, and give its exit code."""
+    if isinstance(failure, CampaignError):
+        screen.problems(failure.problems)
+        screen.tell(f"{screen.tally(failure.problems)}. Mend the errors, save, and try again.")
+        return 1
+    screen.tell(f"error: {failure}")
+    return 2 if isinstance(failure, UsageError) else 3
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console that cannot show a name still shows the rest
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="kajiya", windows_expand_args=False)
+    except KajiyaError as failure:
+        sys.exit(explain(failure))
+    except OSError as failure:
+        screen.tell(f"error: {failure.filename or 'A file'} cannot be used ({failure.strerror}).")
+        sys.exit(3)
+    except Exception as failure:
+        if os.environ.get("KAJIYA_DEBUG"):
+            raise
+        screen.tell(
+            f"error: Kajiya has a fault of its own ({type(failure).__name__}: {failure}). Your workbook "
+            "is untouched. Please report this; with KAJIYA_DEBUG=1 set, it prints the details."
+        )
+        sys.exit(70)

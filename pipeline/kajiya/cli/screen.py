@@ -1,0 +1,90 @@
+"""What the terminal shows. Results go to standard output; problems and progress to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kajiya import words
+from kajiya.document import Document
+from kajiya.problems import Problem
+from kajiya.results import Built
+from kajiya.table import Table
+
+if TYPE_CHECKING:
+    from kajiya.workbook.layout import PassedOver
+
+_PIPE_WIDTH = 160
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def say(message: str) -> None:
+    print(message, flush=True)
+
+
+def as_json(facts: dict[str, Any]) -> None:
+    say(json.dumps(facts, indent=1))
+
+
+def problems(found: Sequence[Problem]) -> None:
+    for problem in found:
+        tell(f"{problem.severity}: {problem}")
+
+
+def tally(found: Sequence[Problem]) -> str:
+    errors = sum(problem.severity == "error" for problem in found)
+    return f"{words.count(errors, 'error')}, {words.count(len(found) - errors, 'warning')}"
+
+
+def passed_over(rows: Iterable["PassedOver"]) -> Iterable[str]:
+    """A line for each run of rows that were passed over for one reason."""
+    runs = groupby(enumerate(rows), lambda p: (p[1].file, p[1].sheet, p[1].reason, p[1].row - p[0]))
+    for (file, sheet, reason, _), run in runs:
+        first, *rest = (row.row for _, row in run)
+        numbers = f"rows {first} to {rest[-1]}" if rest else f"row {first}"
+        yield f"Passed over {file} {sheet} {numbers}: {reason}."
+
+
+def tables(found: Iterable[Table]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Drawn
+
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    for table in found:
+        console.print(table.title, style="bold")
+        drawn = Drawn(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for heading in table.columns:
+            drawn.add_column(heading, overflow="fold")
+        for row in table.rows:
+            drawn.add_row(*("" if cell is None else words.shown(cell) for cell in row))
+        console.print(drawn if table.rows else table.empty)
+        if table.note and table.rows:
+            console.print(table.note, style="dim")
+        console.print()
+
+
+def progress(documents: list[Document]) -> Iterable[Document]:
+    if not sys.stderr.isatty():
+        return documents
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(documents, "Printing", console=Console(stderr=True), transient=True)
+
+
+def built(result: Built, out: Path) -> None:
+    problems(result.warnings)
+    for notice in result.notices:
+        tell(f"note: {notice}")
+    if not result.changed:
+        say(f"Nothing has changed: {out} is up to date.")
+        return
+    say(f"Wrote {len(result.changed)} of {words.count(len(result.files), 'file')} in {out}.")
+    say(f"Share {out / 'handouts'}. Your own pages start at {out / 'gm' / 'index.html'}.")

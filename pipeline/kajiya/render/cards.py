@@ -1,0 +1,101 @@
+"""Dealing gear onto poker-size cards, nine to a sheet. Text that does not fit continues on another."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kajiya.render.metrics import width, wrap
+
+Card = dict[str, Any]
+_ACROSS, _PER_SHEET = 3, 9
+
+# In points; cards.css has the same sizes. The width has slack for another font.
+_WIDTH, _HEIGHT = 147.0, 215.0
+_TITLE, _TITLE_LINE = 11.0, 13.5
+_TEXT, _TEXT_LINE, _PARAGRAPH_GAP = 7.0, 9.5, 2.5
+_BIG, _BIG_ROW, _STAT, _STAT_ROW = 17.0, 35.0, 8.0, 26.0
+_HEADLINE, _HEADLINE_LINE, _WEAR = 8.0, 12.0, 36.0
+_LONGEST_TITLE = 4
+
+
+def deal(pieces: list[dict[str, Any]]) -> list[dict[str, list[list[Card | None]]]]:
+    """Sheets of three rows. The backs' rows are mirrored, for turning on the long edge."""
+    cards = [card for piece in pieces for card in _cards(piece)]
+    sheets = []
+    for start in range(0, len(cards), _PER_SHEET):
+        places: list[Card | None] = [*cards[start : start + _PER_SHEET], *[None] * _PER_SHEET]
+        rows = [places[row : row + _ACROSS] for row in range(0, _PER_SHEET, _ACROSS)]
+        sheets.append({"fronts": rows, "backs": [row[::-1] for row in rows]})
+    return sheets
+
+
+def _height(text: str, size: float, line: float) -> float:
+    return len(wrap(text, _WIDTH / size)) * line if text else 0.0
+
+
+def _that_fit(pairs: list[list[str]], size: float) -> list[list[str]]:
+    """The figures that are short enough to stand side by side. The others are printed as text."""
+    return [pair for pair in pairs if width(pair[1]) * size <= _WIDTH / len(pairs) + 2]
+
+
+def _cards(piece: dict[str, Any]) -> list[Card]:
+    look = piece["look"]
+    name = piece["name"] + (f" \u00d7{piece['qty']}" if piece["qty"] > 1 else "")
+    title_lines = wrap(name, _WIDTH / _TITLE)
+    title = (
+        name if len(title_lines) <= _LONGEST_TITLE else "".join(title_lines[: _LONGEST_TITLE - 1]) + "\u2026"
+    )
+    big = _that_fit([pair for pair in look["headline"] if pair[0]], _BIG)
+    stats = _that_fit([pair for pair in look["stats"] if pair not in look["headline"]], _STAT)
+    headline = " \u00b7 ".join(text for label, text in look["headline"] if not label)
+    figures = look["stats"] + [pair for pair in look["headline"] if pair[0] and pair not in look["stats"]]
+    paragraphs = [
+        *([["", name]] if title != name else []),
+        *([["", piece["item"]]] if piece["item"] != piece["name"] else []),
+        *(pair for pair in figures if pair not in stats + big),
+        *(["", alert] for alert in look["alerts"]),
+        *look["remarks"],
+        *([["", piece["description"]]] if piece["description"] else []),
+        *look["lines"],
+        *piece["extra"],
+    ]
+    slot = piece["slot"] or ""
+    kinds = [part for part in look["kind"].split(" \u00b7 ") if part not in slot]
+    kind = " \u00b7 ".join(filter(None, (slot, *kinds)))
+    room = _HEIGHT - _height(title, _TITLE, _TITLE_LINE) - _height(kind, _TEXT, _TEXT_LINE) - 6
+    first = room - _BIG_ROW * bool(big) - _STAT_ROW * bool(stats) - _WEAR * look["wears"]
+    first -= _height(headline, _HEADLINE, _HEADLINE_LINE)
+    faces = list(_fill(paragraphs, first, room))
+    return [
+        {
+            "title": title,
+            "kind": kind,
+            "sheet": piece["sheet"],
+            "number": number + 1,
+            "of": len(faces),
+            "big": [] if number else big,
+            "stats": [] if number else stats,
+            "headline": "" if number else headline,
+            "look": look if look["wears"] and not number else None,
+            "paragraphs": face,
+        }
+        for number, face in enumerate(faces)
+    ]
+
+
+def _fill(paragraphs: list[list[str]], room: float, later_room: float) -> Iterator[list[list[str]]]:
+    """Each card's paragraphs, as pairs of heading and text."""
+    face: list[list[str]] = []
+    for heading, text in paragraphs:
+        lead = f"{heading}: " if heading else ""
+        lines = wrap(lead + text, _WIDTH / _TEXT)
+        while lines:
+            fits = int((room - _PARAGRAPH_GAP) // _TEXT_LINE)
+            if fits > 0:
+                taken = "".join(lines[:fits])
+                face.append([taken[: len(lead)], taken[len(lead) :].rstrip()])
+                room -= len(lines[:fits]) * _TEXT_LINE + _PARAGRAPH_GAP
+                lead, lines = lead[len(taken) :], lines[fits:]
+            if lines:
+                yield face
+                face, room = [], later_room
+    yield face

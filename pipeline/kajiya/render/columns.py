@@ -1,0 +1,87 @@
+"""Column widths from a table's contents. Fixed layout is what keeps long tables fast."""
+
+import re
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from kajiya import words
+from kajiya.render.metrics import width
+from kajiya.table import Named, Table
+
+_PAGE = 71.0
+"""The width of a page's text, in ems of a table's type."""
+_PADDING, _GAP, _ROOMY = 1.0, 1.0, 3.0
+_LONGEST_WORD = 11.0
+_FIGURE = re.compile(r"[-+<>]?[\d.,/ ]+(%|\+|\+ \(\d+%\))?|never|no end|sold out|ask|by ammo|\u2013|")
+
+
+def lay_out(table: Table) -> dict[str, Any]:
+    rows = [[words.shown(cell) for cell in row] for row in table.rows]
+    skip = int(table.groups)
+    headings = list(table.columns[skip:])
+    cells = [[row[place] for row in rows] for place in range(skip, len(table.columns))]
+    figures = [all(map(_FIGURE.fullmatch, set(column))) and any(column) for column in cells]
+    # Text that follows a figure needs a gap, or the two read as one.
+    gaps = [before and not this for before, this in zip([False, *figures], figures, strict=False)]
+    spans = [
+        _span(heading, column, figure, _PADDING + _GAP * gap)
+        for heading, column, figure, gap in zip(headings, cells, figures, gaps, strict=True)
+    ]
+    groups: list[dict[str, Any]] = []
+    for row, source in zip(rows, table.rows, strict=True):
+        name = row[0] if table.groups else ""
+        if not groups or groups[-1]["name"] != name:
+            groups.append({"name": name, "rows": []})
+        groups[-1]["rows"].append(list(map(_marked_up, source[skip:], row[skip:])))
+    return {
+        "title": table.title,
+        "note": table.note,
+        "empty": table.empty,
+        "columns": [
+            {"heading": heading, "style": "n" if figure else "gap" * gap, "share": round(share, 2)}
+            for heading, figure, gap, share in zip(
+                headings, figures, gaps, _shares(spans, figures), strict=True
+            )
+        ],
+        "groups": groups,
+    }
+
+
+def _marked_up(cell: object, text: str) -> str:
+    if not isinstance(cell, Named):
+        return text
+    return Markup("<b>{}</b><small>{}</small>" if cell.note else "<b>{}</b>").format(cell.name, cell.note)
+
+
+class _Span(NamedTuple):
+    least: float
+    """The width that breaks no word or figure."""
+    most: float
+    """The width that wraps no line."""
+    usual: float
+
+
+def _span(heading: str, cells: list[str], is_figure: bool, gap: float) -> _Span:
+    lines = [width(line) for cell in cells for line in cell.split("\n")]
+    unbroken = lines if is_figure else [width(word) for cell in set(cells) for word in cell.split()]
+    least = min(_LONGEST_WORD, max([0.0, *unbroken, *(0.9 * width(word) for word in heading.split())]))
+    most = max([least, *lines, 0.9 * width(heading)])
+    return _Span(least + gap, most + gap, 1 + sum(lines) / max(1, len(cells)))
+
+
+def _shares(spans: list[_Span], figures: list[bool]) -> list[float]:
+    """Percentages of the page. When it is too narrow, the columns that hold the most text get the most."""
+    spare = _PAGE - sum(span.most for span in spans)
+    if spare >= 0:
+        texts = [place for place, is_figure in enumerate(figures) if not is_figure]
+        each = spare / len(spans) if len(texts) < 2 < len(spans) else min(_ROOMY, spare / len(spans))
+        widths = [span.most + each for span in spans]
+        widths[max(texts, key=lambda place: spans[place].most, default=0)] += spare - each * len(spans)
+    else:
+        low, high = 0.0, _PAGE
+        for _ in range(20):
+            scale = (low + high) / 2
+            widths = [max(span.least, min(span.most, scale * span.usual)) for span in spans]
+            low, high = (scale, high) if sum(widths) <= _PAGE else (low, scale)
+    return [100 * each / sum(widths) for each in widths]

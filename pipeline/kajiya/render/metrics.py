@@ -1,0 +1,44 @@
+"""How wide text is in the bundled font, for what must be fitted before it is laid out."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+from fontTools.ttLib import TTFont
+
+from kajiya.render.folders import BUILT_IN
+
+REGULAR, BOLD = (BUILT_IN / "fonts" / f"BIZUDPGothic-{weight}.ttf" for weight in ("Regular", "Bold"))
+_UNKNOWN = 1.3
+"""The width, in ems, allowed for a character that some other font will supply."""
+
+
+@cache
+def advances(font: Path) -> dict[str, float]:
+    """The width of each character that a font has, in ems."""
+    with TTFont(font, lazy=True) as face:
+        metrics, em = face["hmtx"].metrics, face["head"].unitsPerEm
+        return {chr(code): metrics[glyph][0] / em for code, glyph in face.getBestCmap().items()}
+
+
+@lru_cache(maxsize=1 << 14)
+def width(text: str) -> float:
+    """In ems of the bold face, which is never the narrower."""
+    known = advances(BOLD)
+    return sum(known.get(character, _UNKNOWN) for character in text)
+
+
+def wrap(text: str, ems: float) -> list[str]:
+    """Lines no wider than `ems`. Joined again they are the text itself, spaces and line breaks too."""
+    lines, used = [""], 0.0
+    for word in re.findall(r"\n|[^ \n]+ *| +", text):
+        for part in [word] if width(word.rstrip()) <= ems else word:
+            if used and used + width(part.rstrip()) > ems and not part.isspace():
+                lines.append("")
+                used = 0.0
+            lines[-1] += part
+            used += width(part)
+        if word == "\n":
+            lines.append("")
+            used = 0.0
+    return lines

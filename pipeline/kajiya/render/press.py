@@ -1,0 +1,76 @@
+"""Documents in, PDFs out: each section from the cache, or else from a worker."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from dataclasses import dataclass
+
+from kajiya.document import Document, Section
+from kajiya.problems import MachineError
+from kajiya.render import engines
+from kajiya.render.binding import bind
+from kajiya.render.cache import Cache
+from kajiya.render.printed import Printed
+from kajiya.render.templating import Templates
+from kajiya.render.workers import Workers
+
+
+@dataclass
+class _Job:
+    key: str
+    result: Printed | Future[Printed]
+
+
+class Press:
+    def __init__(self, templates: Templates, workers: Workers, cache: Cache) -> None:
+        self.templates = templates
+        self._workers = workers
+        self._cache = cache
+        self._engine = workers.engine.result()
+        self._jobs: dict[Section, _Job] = {}
+
+    def start(self, documents: Iterable[Document]) -> list[Document]:
+        """Set the workers going on whatever the cache lacks."""
+        started = []
+        for document in documents:
+            started.append(document)
+            for section in document.sections:
+                if section not in self._jobs:
+                    self._jobs[section] = self._start(section)
+        return started
+
+    def _start(self, section: Section) -> _Job:
+        folders = self.templates.folders
+        inputs = (folders.fingerprint, self._engine.version, section.template, section.data)
+        key = hashlib.sha256(repr(inputs).encode()).hexdigest()
+        if printed := self._cache.get(key):
+            return _Job(key, printed)
+        html = self.templates.html(section)
+        return _Job(key, self._workers.submit(engines.print_html, self._engine, html, folders))
+
+    def finish(self, section: Section) -> Printed:
+        job = self._jobs[section]
+        if isinstance(job.result, Future):
+            try:
+                job.result = job.result.result()
+            except BrokenExecutor as failure:
+                raise MachineError(
+                    "A printing process was stopped, perhaps for lack of memory. Close other "
+                    "programs and try again."
+                ) from failure
+            self._cache.put(job.key, job.result)
+        return job.result
+
+    def pdf(self, document: Document) -> bytes:
+        return bind(document, [self.finish(section).pdf for section in document.sections])
+
+    def results(self) -> Iterator[Printed]:
+        return map(self.finish, self._jobs)
+
+    def cancel(self) -> None:
+        for job in self._jobs.values():
+            if isinstance(job.result, Future):
+                job.result.cancel()
+
+    def tidy(self) -> None:
+        self._cache.keep_only({job.key for job in self._jobs.values()})

@@ -1,0 +1,97 @@
+"""Templates, sandboxed, with the GM's own searched first."""
+
+import traceback
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from kajiya.document import Section
+from kajiya.problems import CampaignError, Where, error
+from kajiya.render.cards import deal
+from kajiya.render.columns import lay_out
+from kajiya.render.folders import Folders
+from kajiya.table import Table
+
+_CRESTS = ("crest.svg", "crest.png", "crest.jpg")
+
+
+class Templates:
+    def __init__(self, folders: Folders) -> None:
+        self.folders = folders
+        self._loaded: set[str] = set()
+        self._environment = ImmutableSandboxedEnvironment(
+            loader=FunctionLoader(self._load),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._environment.filters |= {"css": _css_string, "deal": deal, "as_class": _as_class}
+        self._environment.globals["look"] = {
+            "crest": next((name for name in _CRESTS if folders.own_file(name)), None),
+            "stylesheet": "style.css" if folders.own_file("style.css") else None,
+        }
+
+    def html(self, section: Section) -> str:
+        """Raises `CampaignError`, with the file and the line, for a mistake in a GM's template."""
+        try:
+            return self._environment.get_template(section.template).render(_plain(section.data))
+        except CampaignError:
+            raise
+        except Exception as failure:  # a template can divide by zero as well as misspell
+            if not (where := self._blame(failure, section)):
+                raise
+            reason = failure.message if isinstance(failure, TemplateSyntaxError) else str(failure)
+            if isinstance(failure, TemplateNotFound):
+                reason = f"there is no template {failure.name} in the template folders"
+            elif isinstance(failure, RecursionError):
+                reason = 'it extends or includes itself. To extend the built-in one, write "kajiya/NAME"'
+            message = f"This template has a mistake: {str(reason).rstrip('.')}."
+            raise CampaignError([error(where, message)]) from failure
+
+    def _load(self, name: str) -> tuple[str, str, None] | None:
+        path = self.folders.template(name)
+        if path is None:
+            return None
+        try:
+            source = path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as failure:
+            message = "This template is not UTF-8 text. Save it again with the encoding UTF-8."
+            raise CampaignError([error(Where(self.folders.label(path)), message)]) from failure
+        if self.folders.own and path.is_relative_to(self.folders.own):
+            self._loaded.add(str(path))
+        return source, str(path), None
+
+    def _blame(self, failure: Exception, section: Section) -> Where | None:
+        """The last line of a GM's template that was running."""
+        frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(failure.__traceback__)]
+        for filename, line in reversed(frames):
+            if filename in self._loaded:
+                return Where(f"{self.folders.label(Path(filename))}, line {line}")
+        return Where(f"templates/{section.template}") if self._loaded else None
+
+
+def _plain(value: Any) -> Any:
+    """Only text, numbers, lists and dicts reach a template."""
+    if isinstance(value, Table):
+        return lay_out(value)
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {name: _plain(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    return value
+
+
+def _css_string(text: str) -> Markup:
+    """Quoted for a stylesheet, with everything but letters and digits escaped."""
+    return Markup('"{}"').format("".join(c if c.isalnum() else f"\\{ord(c):06x}" for c in text))
+
+
+def _as_class(name: str) -> Markup:
+    return Markup(' class="{}"').format(name) if name else Markup()

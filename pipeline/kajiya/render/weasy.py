@@ -1,0 +1,80 @@
+"""Printing through WeasyPrint. Importing this raises `OSError` where Pango is missing."""
+
+import logging
+import mimetypes
+import os
+import re
+from functools import lru_cache
+from typing import Any
+
+import weasyprint
+from weasyprint.text.ffi import pango
+from weasyprint.text.fonts import FontConfiguration
+from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+from kajiya.render.folders import SITE, Folders
+from kajiya.render.printed import Printed
+
+VERSION = f"WeasyPrint {weasyprint.__version__}, Pango {pango.pango_version()}"
+_NO_GLYPH = re.compile(r"\.notdef glyph.*\(U\+([0-9A-F]+)\)", re.DOTALL)
+_TYPES = mimetypes.MimeTypes()  # Python's own table: the Windows registry often has CSS wrong
+
+# Without HarfBuzz's subsetter, fontTools stamps each font with the time unless this is set.
+os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
+
+
+class _Fetcher(URLFetcher):  # type: ignore[misc]
+    def __init__(self, folders: Folders) -> None:
+        super().__init__(allowed_protocols=("data",))
+        self.folders = folders
+        self.refused: list[str] = []
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        if url.startswith("data:"):
+            return super().fetch(url, headers)
+        if path := self.folders.asset(url):
+            kind = _TYPES.guess_type(path.name)[0] or "application/octet-stream"
+            return URLFetcherResponse(url, path.read_bytes(), {"Content-Type": kind})
+        self.refused.append(url)
+        raise ValueError(_REFUSED)
+
+
+_REFUSED = "not in the template folders"
+
+
+class _Log(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.messages.append(record.getMessage())
+
+
+@lru_cache(maxsize=1)
+def _workbench(folders: Folders) -> tuple[Any, _Fetcher]:
+    """Loading the fonts costs more than a page does, so one process does it once."""
+    return FontConfiguration(), _Fetcher(folders)
+
+
+def release() -> None:
+    """Delete the temporary copies of the fonts."""
+    _workbench.cache_clear()
+
+
+def print_html(html: str, folders: Folders) -> Printed:
+    fonts, fetcher = _workbench(folders)
+    fetcher.refused.clear()
+    log = _Log()
+    weasyprint.LOGGER.addHandler(log)
+    try:
+        pdf = weasyprint.HTML(string=html, base_url=SITE, url_fetcher=fetcher).write_pdf(font_config=fonts)
+    finally:
+        weasyprint.LOGGER.removeHandler(log)
+    glyphs = {message: _NO_GLYPH.match(message) for message in log.messages if _REFUSED not in message}
+    return Printed(
+        pdf,
+        missing="".join(sorted({chr(int(found[1], 16)) for found in glyphs.values() if found})),
+        refused=tuple(dict.fromkeys(fetcher.refused)),
+        complaints=tuple(message for message, found in glyphs.items() if not found),
+    )

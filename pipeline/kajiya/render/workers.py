@@ -1,0 +1,49 @@
+"""The processes that print. Start them early: they load WeasyPrint while the workbook is being read."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from kajiya.render import engines
+
+_T = TypeVar("_T")
+
+
+class Workers:
+    def __init__(self, engine: str, *, parallel: bool) -> None:
+        """Processes need an importable main module, so a caller's script gets one thread instead."""
+        self.wanted = engine
+        self._executor: Executor = (
+            # Not fork, which Windows lacks and which leaks a copy of the fonts for each process.
+            ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), initializer=_start)
+            if parallel
+            else ThreadPoolExecutor(1)
+        )
+        self.engine = self._executor.submit(engines.choose, engine)
+
+    def submit(self, work: Callable[..., _T], *arguments: Any) -> Future[_T]:
+        return self._executor.submit(work, *arguments)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+
+def _start() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the main process's to handle
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    """A killed run must not leave its workers behind."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        engines.release()
+        os._exit(1)

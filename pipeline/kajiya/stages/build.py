@@ -1,0 +1,101 @@
+"""The main job: from a workbook to a folder of pages."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.sheets import PAPERS
+from kajiya.document import Document
+from kajiya.output.folder import OutputFolder, hold
+from kajiya.output.manifest import Identity
+from kajiya.problems import MachineError, UsageError
+from kajiya.render.cache import Cache
+from kajiya.render.folders import Folders
+from kajiya.render.press import Press
+from kajiya.render.templating import Templates
+from kajiya.render.workers import Workers
+from kajiya.results import Built
+from kajiya.stages.load import load
+from kajiya.stages.misprints import misprints
+from kajiya.views.documents import Binder
+from kajiya.views.facts import state_facts
+from kajiya.views.handouts import handouts
+from kajiya.views.spreadsheet import state_sheets
+from kajiya.workbook.writing import results_workbook
+
+Progress = Callable[[list[Document]], Iterable[Document]]
+
+
+@dataclass(frozen=True)
+class Order:
+    """What was asked for."""
+
+    path: Path
+    out: Path
+    day: int | None = None
+    paper: str | None = None
+
+
+def build(order: Order, workers: Workers, progress: Progress = iter) -> Built:
+    paper = _paper(order.paper)
+    campaign = load(order.path, order.day)
+    workers.engine.result()  # without one, nothing is written
+    with hold(order.out) as folder:
+        folder.claim(identity(order, campaign))
+        built = publish(
+            Binder(campaign, paper), press_for(order, campaign.system.name, workers, folder), folder, progress
+        )
+    if folder.failures:
+        raise MachineError("\n".join([*folder.failures, "Everything else was written."]))
+    return built
+
+
+def publish(binder: Binder, press: Press, folder: OutputFolder, progress: Progress) -> Built:
+    campaign = binder.campaign
+    try:
+        pages = list(handouts(campaign))
+        sheets = press.start(binder.sheets(pages))
+        documents = sheets + press.start(binder.gm_documents()) + press.start(binder.packs(pages, sheets))
+        others: dict[str, Callable[[], bytes]] = {
+            "gm/index.html": lambda: press.templates.html(binder.index(documents)).encode(),
+            "gm/state.json": lambda: as_json(state_facts(campaign)),
+            "gm/state.xlsx": lambda: results_workbook(state_sheets(campaign)),
+        }
+        names = [*(document.path for document in documents), *others]
+        folder.prepare(names)
+        for document in progress(documents):
+            if others and document.path.startswith("gm/"):  # while the workers are still busy
+                while others:
+                    name, make = others.popitem()
+                    folder.write(name, make())
+            folder.write(document.path, press.pdf(document))
+    finally:
+        press.cancel()
+    folder.save()
+    press.tidy()
+    warnings = [*campaign.problems, *misprints(campaign, press.templates.folders, list(press.results()))]
+    return Built([folder.root / name for name in names], folder.changed, warnings, folder.notices)
+
+
+def press_for(order: Order, game: str, workers: Workers, folder: OutputFolder) -> Press:
+    return Press(Templates(Folders.beside(order.path, game)), workers, Cache(folder.cache))
+
+
+def identity(order: Order, campaign: Campaign | None) -> Identity:
+    if campaign is None:
+        return Identity.of(order.path, order.out, None, ())
+    return Identity.of(order.path, order.out, campaign.system.settings["Campaign"], campaign.state.characters)
+
+
+def as_json(facts: dict[str, Any]) -> bytes:
+    return (json.dumps(facts, indent=1) + "\n").encode()
+
+
+def _paper(name: str | None) -> str | None:
+    papers = {paper.casefold(): paper for paper in PAPERS}
+    if name is not None and name.casefold() not in papers:
+        raise UsageError(f'There is no paper "{name}". Use A4 or Letter.')
+    return name and papers[name.casefold()]

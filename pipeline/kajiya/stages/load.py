@@ -1,0 +1,57 @@
+"""From a path to a replayed campaign."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from kajiya.campaign.campaign import Campaign, read_campaign
+from kajiya.problems import CampaignError, Problem, UsageError, has_errors
+from kajiya.systems import GAMES
+from kajiya.workbook.files import File, read_files
+
+
+@dataclass(frozen=True)
+class Reading:
+    files: Sequence[File]
+    problems: Sequence[Problem]
+    campaign: Campaign | None
+    """As much as could be made of the files, errors or not."""
+
+    def sound(self) -> Campaign:
+        if self.campaign is None or has_errors(self.problems):
+            raise CampaignError(self.problems)
+        return self.campaign
+
+
+def read(path: Path, day: int | None = None) -> Reading:
+    if day is not None and day < 0:
+        raise UsageError(f"There is no day {day}. Day 0 is the start, before the Ledger.")
+    problems: list[Problem] = []
+    files = read_files(path, problems)
+    if has_errors(problems):
+        return Reading(files, problems, None)
+    try:
+        with _without_collection():
+            campaign = read_campaign(files, GAMES, day, problems)
+    except CampaignError as refusal:
+        return Reading(files, refusal.problems, None)
+    return Reading(files, campaign.problems, campaign)
+
+
+def load(path: Path, day: int | None = None) -> Campaign:
+    """Raises `CampaignError` if the campaign has errors."""
+    return read(path, day).sound()
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A long replay keeps nearly all that it makes, so looking for garbage in it only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

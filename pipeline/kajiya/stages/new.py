@@ -1,0 +1,82 @@
+"""A workbook to start from."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from kajiya.campaign.actions import actions_of
+from kajiya.campaign.sheets import settings_of, sheets_of
+from kajiya.campaign.system import System
+from kajiya.problems import MachineError, UsageError
+from kajiya.systems import GAMES
+from kajiya.table import Table
+from kajiya.words import listed
+from kajiya.workbook.settings import read_settings
+from kajiya.workbook.starter import Contents, starter_workbook
+
+_STEPS = (
+    "1. List what exists on Weapons, Armor and Goods. Red headings are required; point at one for help.",
+    "2. Add your Characters, and on Gear what they own today. Add Shops and their Stock when you need them.",
+    "3. After each game, type what happened on the Ledger, one row for each event.",
+    "4. Save, and run kajiya build with this file's name. Share output/handouts, but not output/gm.",
+    "Kajiya never changes this file. Sheets and columns of your own are welcome, and this sheet is not read.",
+    "Kajiya is unofficial: the game belongs to its publisher.",
+)
+_SAMPLE_COLUMNS = ("Who", "Action", "Item", "With", "Detail", "Amount", "Qty", "Total")
+
+
+def new(path: Path, game: str | None, *, example: bool) -> Path:
+    name = (game or next(iter(GAMES))).casefold()
+    if name not in GAMES:
+        raise UsageError(f'There is no system "{game}". Use {listed(GAMES, "or")}.')
+    title = path.stem if path.suffix.lower() == ".xlsx" else path.resolve().name
+    if path.is_dir() or not path.suffix:
+        path /= "campaign.xlsx"
+    if path.suffix.lower() != ".xlsx":
+        raise UsageError(f"A workbook's name ends in .xlsx. Try {path.with_suffix('.xlsx')}.")
+    if example:
+        data = files("kajiya.examples").joinpath(name).joinpath("campaign.xlsx").read_bytes()
+    else:
+        data = workbook_for(name, {"Settings": [{"Setting": "Campaign", "Value": title}]})
+    if not create(path, data):
+        raise UsageError(f"{path} already exists, and Kajiya never overwrites. Choose another name.")
+    return path
+
+
+def create(path: Path, data: bytes) -> bool:
+    """False if there is such a file already."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            return False
+        with path.open("xb") as file:
+            try:
+                file.write(data)
+                file.flush()
+            except OSError:
+                path.unlink()
+                raise
+    except OSError as failure:
+        raise MachineError(f"{path} cannot be written ({failure.strerror}).") from failure
+    return True
+
+
+def with_defaults(name: str) -> System:
+    """A game under its default settings."""
+    return GAMES[name](read_settings((), settings_of(GAMES[name], GAMES), "", []))
+
+
+def workbook_for(name: str, contents: Contents) -> bytes:
+    system = with_defaults(name)
+    actions = actions_of(system)
+    samples = [
+        [*({"Who": "Hero", "Action": a.name, **a.sample}.get(column) for column in _SAMPLE_COLUMNS), a.help]
+        for a in actions.values()
+    ]
+    guide = (
+        Table(f"Kajiya: {system.title}", ["Step"], [[step] for step in _STEPS]),
+        Table("A sample Ledger row for each action", [*_SAMPLE_COLUMNS, "What it does"], samples),
+    )
+    settings = [*contents.get("Settings", ()), {"Setting": "System", "Value": name}]
+    return starter_workbook(
+        sheets_of(system, actions), system.settings.declared, guide, {**contents, "Settings": settings}
+    )

@@ -1,0 +1,85 @@
+"""Advice at the smith: what a repair costs at each shop, and which refinement is the best buy."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+
+from kajiya import words
+from kajiya.campaign import prices
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.looks import Pairs
+from kajiya.campaign.records import Character, Piece, Shop
+from kajiya.campaign.system import Offer
+from kajiya.table import Table
+from kajiya.views import gear
+
+_MOST_JOBS = 5
+
+
+def advice_table(campaign: Campaign, owner: Character, pieces: Sequence[Piece] = ()) -> Table:
+    """For the pieces given, or else for all that the character has equipped. Twins share a row."""
+    system = campaign.system
+    pieces = pieces or [piece for piece in gear.in_slot_order(system, owner) if piece.slot]
+    smiths: dict[str, None] = {}
+    rows: Counter[tuple[str, str, str, Pairs]] = Counter()
+    for piece in (piece.after_jobs for piece in pieces if piece.has_stats):
+        buys = _best_buys(campaign, piece, owner)
+        smiths |= dict.fromkeys(smith for _, smith in buys)
+        room = system.room_to_refine(piece, owner) or "nothing"
+        rows[gear.title(piece), _repairs(campaign, piece), room, buys] += 1
+    only = next(iter(smiths)) if len(smiths) == 1 else ""
+    return Table(
+        f"{owner.name} at the smith",
+        ["Piece", "Full repair", "Left to refine", f"Best buys{only}"],
+        [
+            [
+                title + f" {words.TIMES}{count}" * (count > 1),
+                repairs,
+                room,
+                "\n".join(text + smith.removeprefix(only) for text, smith in buys),
+            ]
+            for (title, repairs, room, buys), count in rows.items()
+        ],
+    )
+
+
+def _smiths(campaign: Campaign, service: str) -> list[Shop]:
+    return [shop for shop in campaign.state.shops.values() if shop.offers(service)]
+
+
+def _name(shop: Shop) -> str:
+    return f"{shop.name} (hidden)" if shop["Hidden"] else shop.name
+
+
+def _repairs(campaign: Campaign, piece: Piece) -> str:
+    system = campaign.system
+    points = system.repair(piece, None, None).points
+    if system.beyond_repair(piece) or not points:
+        return "beyond repair" if points else "not needed"
+    shops: dict[tuple[Fraction, int], list[str]] = {}
+    for shop in _smiths(campaign, "repair"):
+        shops.setdefault(prices.repair_quote(system, shop, points), []).append(_name(shop))
+    quotes = [
+        f"{words.decimal(price)} ({words.count(days, 'day')}) at {words.listed(names, 'or')}"
+        for (price, days), names in sorted(shops.items())
+    ]
+    return "; ".join(quotes) or "no shop repairs"
+
+
+def _best_buys(campaign: Campaign, piece: Piece, owner: Character) -> Pairs:
+    """Each job and its cheapest smith, ranked by the share that it improves for each coin."""
+    system, smiths = campaign.system, _smiths(campaign, "refine")
+
+    def priced(offer: Offer) -> tuple[Fraction, str, str]:
+        text = offer.text + (f", {words.count(offer.points, 'point')}" if offer.points else "")
+        if not smiths:
+            return max(1, offer.points) / offer.gain, text, ""
+        quotes = [(prices.refine_quote(system, shop, offer.work.points), shop) for shop in smiths]
+        (price, days), shop = min(quotes, key=lambda quoted: (bool(quoted[1]["Hidden"]), quoted[0]))
+        text += f", {words.decimal(price)} {campaign.currency}, {words.count(days, 'day')}"
+        return (price or 1) * max(1, offer.points) / offer.gain, text, f" at {_name(shop)}"
+
+    if not smiths and not system.refines_without_a_shop:
+        return (("no shop refines", ""),)
+    ranked = sorted(map(priced, system.next_jobs(piece, owner)), key=lambda offer: offer[0])
+    return tuple((text, smith) for _, text, smith in ranked[:_MOST_JOBS])

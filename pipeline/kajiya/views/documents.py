@@ -1,0 +1,143 @@
+"""Which PDFs exist, and the sections that each is made of."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import GOODS
+from kajiya.document import Document, Section
+from kajiya.table import Table, worth_printing
+from kajiya.views import fights
+from kajiya.views.advice import advice_table
+from kajiya.views.handouts import Handout
+from kajiya.views.npcs import npc_groups
+from kajiya.views.picker import picker
+from kajiya.views.report import report_tables
+from kajiya.views.tally import tally
+
+_T = TypeVar("_T")
+_PER_SECTION = 12
+
+
+def _batches(items: Sequence[_T], most: int = _PER_SECTION) -> list[Sequence[_T]]:
+    """Even runs. Long documents are cut into sections, so that each is printed and cached alone."""
+    parts = -(-len(items) // most)
+    return [items[len(items) * n // parts : len(items) * (n + 1) // parts] for n in range(parts)]
+
+
+class Binder:
+    """Gives each section what every page knows about the campaign."""
+
+    def __init__(self, campaign: Campaign, paper: str | None) -> None:
+        self.campaign = campaign
+        self._common = {
+            "campaign": campaign.title,
+            "game": campaign.system.title,
+            "currency": campaign.currency,
+            "durability_name": campaign.system.durability_name,
+            "paper": paper or campaign.system.settings["Paper"],
+        }
+
+    def section(self, template: str, title: str, stamp: str, *, gm: bool, **data: Any) -> Section:
+        page = {**self._common, "title": title, "stamp": stamp, "gm": gm}
+        return Section(f"{template}.html", title, {"page": page, **data})
+
+    def for_gm(self, template: str, title: str, stamp: str = "", **data: Any) -> Section:
+        return self.section(template, title, stamp, gm=True, **data)
+
+    def tables(self, template: str, title: str, tables: Sequence[Table], stamp: str = "") -> list[Section]:
+        printed = worth_printing(*tables)
+        return [self.for_gm(template, title, stamp, tables=printed)] if printed else []
+
+    def sheets(self, handouts: Sequence[Handout]) -> list[Document]:
+        """The character backs and the shop sheets."""
+        documents = []
+        for handout in handouts:
+            stamp = f"Last changed on day {handout.changed}" if handout.changed else "As the campaign began"
+            section = self.section(
+                handout.kind, handout.name, stamp, gm=False, **{handout.kind: handout.data}
+            )
+            documents.append(Document(handout.path, handout.name, [section]))
+        return documents
+
+    def packs(self, handouts: Sequence[Handout], sheets: Sequence[Document]) -> Iterator[Document]:
+        cards = [
+            self.section("cards", f"{handout.name}: cards", "", gm=False, owner=handout.name, cards=pieces)
+            for handout in handouts
+            if (pieces := [shown for shown in handout.data.get("gear", ()) if shown.sheet != GOODS])
+        ]
+        if cards:
+            yield Document("handouts/cards.pdf", "Gear cards", cards, duplex=True)
+        if sheets:
+            sections = [*(section for sheet in sheets for section in sheet.sections), *cards]
+            yield Document("handouts/print-pack.pdf", "Print pack", sections, duplex=True)
+
+    def gm_documents(self) -> Iterator[Document]:
+        campaign = self.campaign
+        today = f"Day {campaign.day}"
+        party = campaign.state.active("pc")
+        report = self.tables("report", "Campaign report", self._report, today)
+        for advice in _batches(self._advice, _PER_SECTION // 2):
+            report += self.tables("report", "Advice at the smith", advice)
+        yield Document("gm/report.pdf", "Campaign report", report)
+        yield Document("gm/damage-tables.pdf", "Damage tables", self._damage_sections())
+        actions = list(dict.fromkeys(a for names in campaign.system.tallies.values() for a in names))
+        sheets = [
+            self.for_gm(
+                "tally",
+                "Tally",
+                characters=[tally(campaign, c) for c in batch],
+                actions=actions,
+                written=campaign.system.written_tallies,
+            )
+            for batch in _batches(party) or [[]]
+        ]
+        yield Document("gm/tally.pdf", "Tally", sheets)
+        groups = [
+            self.for_gm("npcs", "NPCs", groups=batch) for batch in _batches(npc_groups(campaign)) or [[]]
+        ]
+        yield Document("gm/npcs.pdf", "NPCs", groups)
+
+    def index(self, documents: Sequence[Document]) -> Section:
+        """The page that links everything."""
+        campaign = self.campaign
+        files = {document.path: document.title for document in documents}
+        files |= {"gm/state.xlsx": "State in Excel", "gm/state.json": "State as JSON"}
+        groups = {"gm": "For the GM", "handouts": "To print for everyone"}
+        groups |= {"handouts/characters": "Character backs", "handouts/shops": "Shop sheets"}
+        links = [
+            {
+                "title": title,
+                "files": [
+                    {"path": p, "title": t} for p, t in files.items() if p.rpartition("/")[0] == folder
+                ],
+            }
+            for folder, title in groups.items()
+        ]
+        tables = worth_printing(*self._report, *self._advice)
+        return self.for_gm(
+            "index", "Index", f"Day {campaign.day}", links=links, tables=tables, picker=picker(campaign)
+        )
+
+    @cached_property
+    def _report(self) -> list[Table]:
+        return report_tables(self.campaign)
+
+    @cached_property
+    def _advice(self) -> list[Table]:
+        return [advice_table(self.campaign, character) for character in self.campaign.state.active("pc")]
+
+    def _damage_sections(self) -> list[Section]:
+        campaign = self.campaign
+        pages, catalogue = campaign.system.pages, campaign.state.catalogue
+        sections = self.tables("damage-tables", "Damage tables", pages.reference_tables(catalogue))
+        for batch in _batches(campaign.state.active("pc") + campaign.state.active("npc")):
+            sections += self.tables("damage-tables", "Attacks", pages.attack_tables(batch, catalogue))
+        parties = [fights.fighters(campaign, batch) for batch in _batches(campaign.state.active("pc"))]
+        for name, foes in fights.encounters(campaign).items():
+            for party in parties:
+                tables = fights.fight_tables(campaign, party, fights.fighters(campaign, foes))
+                sections += self.tables("damage-tables", words.dotted("Encounter", name), tables)
+        return sections

@@ -1,0 +1,113 @@
+"""Ledger rows in words: what each one did, and what it cost."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from kajiya import words
+from kajiya.campaign.records import FINISHED, OPENING, Change, Event, Piece
+from kajiya.campaign.system import System
+from kajiya.workbook import cells
+
+_MOST_NAMED = 4
+_PREPOSITIONS = {"buy": "from", "sell": "to", "give": "to"} | dict.fromkeys(
+    ("repair", "refine", "collect"), "at"
+)
+
+
+def ledger_rows(events: Iterable[Event]) -> list[Event]:
+    return [event for event in events if event.action not in (OPENING, FINISHED)]
+
+
+def who(event: Event) -> str:
+    return str(event.row["Who"] or event.row["Owner"])
+
+
+def as_typed(event: Event) -> str:
+    """The row itself, shortened: "refine Katana at Forge: AtP, 5"."""
+    row = event.row
+    if event.action in (OPENING, FINISHED):
+        return event.action
+    item = row["Item"] and row["Item"] + (f" {words.TIMES}{row['Qty']}" if (row["Qty"] or 1) > 1 else "")
+    amount = None if row["Amount"] is None else cells.prose(row["Amount"])
+    other = row["With"] and f"{_PREPOSITIONS.get(event.action, 'with')} {row['With']}"
+    details = ", ".join(filter(None, (row["Detail"], amount, row["Description"])))
+    return " ".join(filter(None, (event.action, item, other))) + (f": {details}" if details else "")
+
+
+def cost(event: Event) -> str:
+    """From the purse's side: minus when spent."""
+    return "" if event.cost is None else words.signed(-event.cost)
+
+
+def what_changed(system: System, change: Change) -> str:
+    before, after = change.before, change.after
+    if after is None:
+        return f"{change.owner} parts with it"
+    if before is None:
+        durability = system.durability(after) if after.has_stats else None
+        worn = durability and f"{system.durability_name} {durability.left} of {durability.full}"
+        hidden = f"hidden as {after.known.name}" if after.hidden else ""
+        return ", ".join(filter(None, (f"{change.owner} has it", _place(after), worn, hidden)))
+    old, new = _figures(system, before), _figures(system, after)
+    changes = [f"from {change.owner} to {change.new_owner}"] if change.owner != change.new_owner else []
+    changes += [
+        f"{name} {old.get(name, 'none')} to {new.get(name, 'none')}"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+    if after.has_stats and system.status(after) != system.status(before):
+        changes.append(f"now {system.status(after)}")
+    if len(after.jobs) > len(before.jobs):
+        job = after.jobs[-1]
+        changes.append(f"left at {job.shop} to {job.work.text}, ready on day {job.ready}")
+    elif _place(after) != _place(before):
+        changes.append(_place(after))
+    return ", ".join(changes) or "no change"
+
+
+def _place(piece: Piece) -> str:
+    return f"at {piece.stay.shop}" if piece.stay else f"in {piece.slot}" if piece.slot else "stowed"
+
+
+def _figures(system: System, piece: Piece) -> dict[str, str]:
+    figures = {}
+    if piece.label:
+        figures["label"] = piece.label
+    if piece.entry.base:
+        figures["known as"] = piece.known.name
+    figures |= {name: words.shown(value) for name, value in piece.details if name in ("Price", "Weight")}
+    if piece.has_stats:
+        figures |= {name: str(value) for name, value in system.pages.tracked(piece, None)}
+    return figures | {"Qty": str(piece.qty)}
+
+
+def outcome(system: System, event: Event) -> str:
+    """What a row did to gear that its own cells do not already say."""
+    changed = [c for c in event.changes if c.before and c.after]
+    if len(changed) > _MOST_NAMED:
+        return words.count(len(changed), "piece")
+    return "; ".join(
+        (f"{change.after.name}: " if len(event.changes) > 1 and change.after else "")
+        + what_changed(system, change)
+        for change in changed
+    )
+
+
+def money_text(amount: Fraction | None) -> str | None:
+    return None if amount is None else words.decimal(amount)
+
+
+def event_facts(event: Event) -> dict[str, Any]:
+    where = event.row.cell("Action")
+    return {
+        "day": event.day,
+        "file": where.file,
+        "sheet": where.sheet,
+        "cell": where.cell,
+        "who": who(event),
+        "action": event.action,
+        "item": event.row["Item"],
+        "with": event.row["With"],
+        "cost": money_text(event.cost),
+    }

@@ -1,0 +1,128 @@
+"""The state as JSON: the GM's view. Its keys are a promise; see docs/json.md."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from kajiya.campaign import prices
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import ARMOR, GOODS, WEAPONS, Character, Entry, Kit, Piece, Shop
+from kajiya.campaign.sheets import FORMAT
+from kajiya.campaign.system import OK
+from kajiya.views.events import money_text
+from kajiya.views.gear import in_slot_order
+
+Facts = dict[str, Any]
+
+
+def heading(campaign: Campaign) -> Facts:
+    return {
+        "format": FORMAT,
+        "system": campaign.system.name,
+        "campaign": campaign.title,
+        "currency": campaign.currency,
+        "day": campaign.day,
+    }
+
+
+def state_facts(campaign: Campaign) -> Facts:
+    state = campaign.state
+    return {
+        **heading(campaign),
+        **catalogue_facts(campaign, state.catalogue.entries.values()),
+        "kits": [kit_facts(campaign, kit) for kit in state.catalogue.kits.values()],
+        "characters": [character_facts(campaign, c) for c in state.characters.values()],
+        "shops": [shop_facts(campaign, shop) for shop in state.shops.values()],
+    }
+
+
+def catalogue_facts(campaign: Campaign, entries: Iterable[Entry]) -> Facts:
+    facts: Facts = {sheet.lower(): [] for sheet in (WEAPONS, ARMOR, GOODS)}
+    for entry in entries:
+        own = (
+            campaign.system.pages.entry_facts(entry, campaign.state.catalogue) if entry.sheet != GOODS else {}
+        )
+        facts[entry.sheet.lower()].append(
+            {
+                "name": entry.name,
+                "price": money_text(entry["Price"]),
+                "weight": money_text(entry["Weight"]),
+                "base": entry.base and entry.base.name,
+                **own,
+            }
+        )
+    return facts
+
+
+def kit_facts(campaign: Campaign, kit: Kit) -> Facts:
+    catalogue = campaign.state.catalogue
+    return {
+        "name": kit.name,
+        "price": money_text(prices.list_price(catalogue, kit)),
+        "parts": [{"item": part.item, "slot": part.slot, "qty": part.qty} for part in kit.parts],
+        **campaign.system.pages.kit_facts(kit, catalogue),
+    }
+
+
+def character_facts(campaign: Campaign, character: Character) -> Facts:
+    return {
+        "name": character.name,
+        "player": character["Player"],
+        "kind": character.kind,
+        "encounter": character["Encounter"],
+        "retired": bool(character["Retired"]),
+        "money": money_text(character.money),
+        "weight": money_text(character.weight),
+        **campaign.system.pages.character_facts(character),
+        "gear": [piece_facts(campaign, p, character) for p in in_slot_order(campaign.system, character)],
+    }
+
+
+def piece_facts(campaign: Campaign, piece: Piece, owner: Character) -> Facts:
+    return {
+        "id": piece.id,
+        "name": piece.name,
+        "item": piece.entry.name,
+        "label": piece.label,
+        "slot": piece.slot,
+        "qty": piece.qty,
+        "hidden": piece.hidden,
+        "appears_as": piece.known.name if piece.hidden else None,
+        "ready": piece.stay and piece.stay.ready,
+        "smith": piece.stay and piece.stay.shop,
+        "jobs": [
+            {"kind": j.kind, "work": j.work.text, "shop": j.shop, "left": j.left, "ready": j.ready}
+            for j in piece.jobs
+        ],
+        **_working_facts(campaign, piece, owner),
+        "revealed": _working_facts(campaign, piece.revealed, owner) if piece.hidden else None,
+    }
+
+
+def _working_facts(campaign: Campaign, piece: Piece, owner: Character) -> Facts:
+    system = campaign.system
+    return {
+        "status": system.status(piece) if piece.has_stats else OK,
+        "roll_due": piece.has_stats and system.roll_due(piece),
+        "value": money_text(prices.value(system, piece)),
+        **system.pages.piece_facts(piece, owner, campaign.state.catalogue),
+    }
+
+
+def shop_facts(campaign: Campaign, shop: Shop) -> Facts:
+    catalogue = campaign.state.catalogue
+    return {
+        "name": shop.name,
+        "town": shop["Town"],
+        "hidden": bool(shop["Hidden"]),
+        "services": [service for service in ("repair", "refine") if shop.offers(service)],
+        "stock": [
+            {
+                "item": item.name,
+                "qty": line["Qty"],
+                "price": money_text(prices.shelf_price(campaign.system, catalogue, shop, line, item)),
+                "hidden": bool(line["Hidden"]),
+            }
+            for line in shop.stock.values()
+            if (item := catalogue.find(line.item))
+        ],
+    }

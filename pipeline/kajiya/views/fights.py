@@ -1,0 +1,95 @@
+"""Tonight's fight: the party against an Encounter's foes, and the foes against the party."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.combat import Attack, Guard
+from kajiya.campaign.records import Character
+from kajiya.names import key
+from kajiya.table import Table
+from kajiya.views.matchups import drops, figure, ordered_attacks
+
+
+@dataclass(frozen=True)
+class Fighter:
+    """One character, or several who fight exactly alike."""
+
+    name: str
+    attacks: tuple[Attack, ...]
+    guards: tuple[Guard, ...]
+
+
+def encounters(campaign: Campaign) -> dict[str, list[Character]]:
+    """By name, as it was first typed."""
+    names: dict[str, str] = {}
+    found: dict[str, list[Character]] = {}
+    for foe in campaign.state.active("npc"):
+        if foe["Encounter"]:
+            found.setdefault(names.setdefault(key(foe["Encounter"]), foe["Encounter"]), []).append(foe)
+    return found
+
+
+def fighters(campaign: Campaign, characters: Sequence[Character]) -> list[Fighter]:
+    alike: dict[object, list[Fighter]] = {}
+    combat = campaign.system.combat
+    for character in characters:
+        attacks = tuple(attack for attack in ordered_attacks(campaign, character) if attack.ready)
+        one = Fighter(character.name, attacks, tuple(combat.guards(character)))
+        signature = [(a.name, combat.signature(a.numbers)) for a in attacks]
+        signature += [(g.part, combat.signature(g.numbers)) for g in one.guards]
+        alike.setdefault(tuple(signature), []).append(one)
+    return [
+        Fighter(", ".join(one.name for one in same), same[0].attacks, same[0].guards)
+        for same in alike.values()
+    ]
+
+
+def fight_tables(campaign: Campaign, party: Sequence[Fighter], foes: Sequence[Fighter]) -> list[Table]:
+    return [
+        _one_way(campaign, "The party attacks", party, foes),
+        _one_way(campaign, "The foes attack", foes, party),
+    ]
+
+
+def _one_way(
+    campaign: Campaign, title: str, attackers: Sequence[Fighter], targets: Sequence[Fighter]
+) -> Table:
+    combat = campaign.system.combat
+    aimed = any(len(target.guards) > 1 for target in targets)
+    rows = []
+    for target in targets:
+        spots = list({combat.signature(g.numbers): g for g in reversed(target.guards) if g.vital}.values())
+        spots.sort(key=target.guards.index)
+        for attacker in attackers:
+            for attack in attacker.attacks:
+                result = combat.matchup(attack, target.guards[0])
+                row: list[object] = [
+                    f"Against {target.name}",
+                    attacker.name,
+                    attack.name,
+                    words.chance(result.hit),
+                    result.damage,
+                ]
+                row += [figure(name, result.more[name]) for name in combat.headline_figures]
+                row.append(drops(result))
+                if aimed:
+                    row.append(_weakest_spot(campaign, attack, spots))
+                rows.append(row)
+    columns = ["Target", "Attacker", "Attack", "Hit", "Damage"]
+    columns += [*(combat.figures[name] for name in combat.headline_figures), "Hits to drop"]
+    note = "Damage is what one hit takes off health"
+    note += f", at the {targets[0].guards[0].part} unless aimed." if aimed else "."
+    return Table(
+        title, [*columns, *["Weakest spot"] * aimed], rows, note, "Nobody has an attack ready.", groups=True
+    )
+
+
+def _weakest_spot(campaign: Campaign, attack: Attack, spots: Sequence[Guard]) -> str:
+    results = [(campaign.system.combat.matchup(attack, spot), spot) for spot in spots]
+    result, spot = max(results, key=lambda pair: pair[0].damage)
+    if result.damage == results[0][0].damage:
+        return "none weaker"
+    hits = f", {words.count(result.hits_to_drop, 'hit')}" if result.hits_to_drop else ""
+    return f"{spot.part}: {result.damage} damage{hits}"

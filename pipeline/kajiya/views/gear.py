@@ -1,0 +1,91 @@
+"""A character's gear as a page lists it."""
+
+from collections import Counter
+from dataclasses import replace
+
+from kajiya import words
+from kajiya.campaign.looks import Look, Shown
+from kajiya.campaign.records import CATALOGUE, Catalogue, Character, Piece
+from kajiya.campaign.system import System
+from kajiya.names import natural_order
+from kajiya.views.secrets import own_columns
+
+
+def in_slot_order(system: System, character: Character) -> list[Piece]:
+    """For the GM. Players' lists are ordered by what they see: `shown_gear`."""
+    return sorted(
+        character.gear,
+        key=lambda p: (_place(system, p.slot, p.entry.sheet), natural_order(p.name), p.id),
+    )
+
+
+def _place(system: System, slot: str | None, sheet: str) -> tuple[int, int]:
+    return system.slots.index(slot) if slot else len(system.slots), CATALOGUE.index(sheet)
+
+
+def shown_gear(system: System, character: Character, catalogue: Catalogue, *, gm: bool) -> list[Shown]:
+    """Pieces that look alike are counted together, and ordered by their looks alone."""
+    counts: Counter[Shown] = Counter()
+    for piece in character.gear:
+        counts[_shown(system, piece, character, catalogue, gm=gm)] += piece.qty
+    ordered = sorted(counts, key=lambda s: (_place(system, s.slot, s.sheet), natural_order(s.name), repr(s)))
+    return [replace(shown, qty=counts[shown]) for shown in ordered]
+
+
+def _shown(system: System, piece: Piece, owner: Character, catalogue: Catalogue, *, gm: bool) -> Shown:
+    look = system.pages.look(piece, owner, catalogue, gm=gm) if piece.has_stats else Look()
+    if piece.hidden:
+        look = replace(
+            look, alerts=(*look.alerts, f"Hidden: really {truth(system, piece, owner, catalogue)}.")
+        )
+    if gm and piece["Notes"]:
+        look = replace(look, lines=(*look.lines, ("Notes", piece["Notes"])))
+    return Shown(
+        name=piece.name,
+        item=piece.known.name,
+        sheet=piece.entry.sheet,
+        slot=piece.slot,
+        qty=1,
+        weight="" if piece["Weight"] is None else words.rounded(piece["Weight"]),
+        look=look,
+        description=piece["Description"] or "",
+        smith=_smith(piece),
+        extra=own_columns(system, piece.known.row.own, dict(piece.own), gm=gm),
+    )
+
+
+def _smith(piece: Piece) -> str:
+    if not piece.stay:
+        return ""
+    # How many points are being repaired would give away a durability that players may not know.
+    work = [job.kind if job.kind == "repair" else job.work.text for job in piece.jobs]
+    if not work:
+        return f"At {piece.stay.shop}, ready to collect since day {piece.stay.ready}"
+    return f"At {piece.stay.shop} to {words.listed(dict.fromkeys(work))}; ready on day {piece.stay.ready}"
+
+
+def summary(system: System, piece: Piece, owner: Character, catalogue: Catalogue) -> str:
+    """A piece's figures in a line, for the GM."""
+    if not piece.has_stats:
+        return ""
+    look = system.pages.look(piece, owner, catalogue, gm=True)
+    return ", ".join(f"{label} {value}".strip() for label, value in look.headline)
+
+
+def truth(system: System, piece: Piece, owner: Character, catalogue: Catalogue) -> str:
+    """What a hidden piece will be once it is revealed."""
+    figures = words.dotted(
+        summary(system, piece.revealed, owner, catalogue), durability(system, piece.revealed)
+    )
+    return f"{piece.entry.name} ({figures})" if figures else piece.entry.name
+
+
+def durability(system: System, piece: Piece) -> str:
+    left = system.durability(piece) if piece.has_stats else None
+    return f"{left.left} / {left.full}" if left else ""
+
+
+def title(piece: Piece) -> str:
+    """A piece's name on the GM's pages."""
+    name = f"{piece.label} ({piece.known.name})" if piece.label else piece.name
+    return f"{name} {words.TIMES}{piece.qty}" if piece.qty > 1 else name

@@ -1,0 +1,116 @@
+"""Why it is so: the rows behind a piece, or behind a purse."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import Change, Character, Event, Piece
+from kajiya.names import key
+from kajiya.table import Table
+from kajiya.views import events, gear
+
+
+@dataclass(frozen=True)
+class Life:
+    piece: Piece
+    owner: Character
+    gone: bool
+    steps: list[tuple[Event, Change]]
+
+
+def lives(campaign: Campaign, name: str) -> Iterator[Life]:
+    """The pieces with this Label, else this catalogue name or id. Those that are gone come last of all."""
+    state = campaign.state
+    held = [(piece, owner, False) for owner in state.characters.values() for piece in owner.gear]
+    gone = [
+        (change.before, state.characters[key(change.owner)], True)
+        for event in campaign.events
+        for change in event.changes
+        if change.before and not change.after
+    ]
+    for pieces in (held, gone):
+        found = [found for found in pieces if key(found[0].label or "") == key(name)] or [
+            found
+            for found in pieces
+            if key(name) in (key(found[0].entry.name), key(found[0].name), found[0].id)
+        ]
+        if found:
+            latest = {piece.id: (piece, owner, is_gone) for piece, owner, is_gone in found}
+            yield from (Life(*one, _steps(campaign, one[0])) for one in latest.values())
+            return
+
+
+def _steps(campaign: Campaign, piece: Piece) -> list[tuple[Event, Change]]:
+    """Followed backwards, through the stacks that it was split from or merged with."""
+    ids = {piece.id}
+    steps = []
+    for event in reversed(campaign.events):
+        for change in reversed(event.changes):
+            if change.target in ids or change.source in ids:
+                steps.append((event, change))
+            if change.target in ids and change.source:
+                ids.add(change.source)
+    return steps[::-1]
+
+
+def life_table(campaign: Campaign, life: Life) -> Table:
+    return Table(
+        f"{gear.title(life.piece)}, {'last owned' if life.gone else 'owned'} by {life.owner.name}",
+        ["Day", "Cell", "Row", "What changed", campaign.currency],
+        [
+            [
+                event.day or None,
+                _cell(campaign, event),
+                events.as_typed(event),
+                events.what_changed(campaign.system, change),
+                events.cost(event),
+            ]
+            for event, change in life.steps
+        ],
+        "A cost is that of the whole row.",
+    )
+
+
+def life_facts(campaign: Campaign, life: Life) -> list[dict[str, Any]]:
+    return [
+        {**events.event_facts(event), "change": events.what_changed(campaign.system, change)}
+        for event, change in life.steps
+    ]
+
+
+def purse_table(campaign: Campaign, character: Character) -> Table:
+    start = campaign.timeline[0].characters[key(character.name)]
+    return Table(
+        f"{character.name}'s purse",
+        ["Day", "Cell", "Row", "Change", campaign.currency],
+        [
+            [None, start.row.cell("Money").short, "at the start", None, start.money],
+            *(
+                [event.day, _cell(campaign, event), _row(event, character), words.signed(p.amount), p.balance]
+                for event in campaign.events
+                for p in event.payments
+                if p.who == character.name
+            ),
+        ],
+    )
+
+
+def purse_facts(campaign: Campaign, character: Character) -> list[dict[str, Any]]:
+    return [
+        {**events.event_facts(event), "change": words.decimal(p.amount), "money": words.decimal(p.balance)}
+        for event in campaign.events
+        for p in event.payments
+        if p.who == character.name
+    ]
+
+
+def _row(event: Event, character: Character) -> str:
+    own = key(events.who(event)) == key(character.name)
+    return events.as_typed(event) if own else f"{events.who(event)}: {events.as_typed(event)}"
+
+
+def _cell(campaign: Campaign, event: Event) -> str:
+    where = event.row.cell("Action")
+    return where.short if len(campaign.files) == 1 else str(where)

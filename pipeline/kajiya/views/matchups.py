@@ -1,0 +1,167 @@
+"""What `kajiya odds` answers: one attack against one part of one target."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.combat import Attack, Guard, Matchup
+from kajiya.campaign.placing import new_piece
+from kajiya.campaign.records import ARMOR, WEAPONS, Character, Entry
+from kajiya.names import did_you_mean, key, term
+from kajiya.problems import UsageError
+from kajiya.table import Table
+from kajiya.views.gear import in_slot_order
+
+
+@dataclass(frozen=True)
+class Question:
+    attacker: str
+    target: str | None
+    attack: Attack
+    guard: Guard
+
+
+def ask(
+    campaign: Campaign, attacker: str, target: str | None, weapon: str | None, at: str | None
+) -> Question:
+    source = _side(campaign, attacker, WEAPONS, "a weapon")
+    victim = _side(campaign, target, ARMOR, "a piece of armor") if target else None
+    attack = _attack(campaign, source, weapon)
+    return Question(source.name, victim.name if victim else None, attack, _guard(campaign, victim, at))
+
+
+def _side(campaign: Campaign, name: str, sheet: str, what: str) -> Character | Entry:
+    state = campaign.state
+    options: dict[str, Character | Entry] = {key(e.name): e for e in state.catalogue.on(sheet)}
+    options |= state.characters
+    if key(name) not in options:
+        hint = did_you_mean(name, [option.name for option in options.values()])
+        raise UsageError(f'"{name}" is neither a character nor {what} in the catalogue.{hint}')
+    return options[key(name)]
+
+
+def ordered_attacks(campaign: Campaign, character: Character) -> list[Attack]:
+    """Those in hand first, by slot."""
+    ordered = replace(character, gear=tuple(in_slot_order(campaign.system, character)))
+    attacks = dict.fromkeys(campaign.system.combat.attacks(ordered, campaign.state.catalogue))
+    return sorted(attacks, key=lambda attack: not attack.ready)
+
+
+def _attack(campaign: Campaign, source: Character | Entry, weapon: str | None) -> Attack:
+    system, catalogue = campaign.system, campaign.state.catalogue
+    owner = source if isinstance(source, Character) else None
+    if isinstance(source, Entry):
+        attacks = system.combat.attacks_with(new_piece(system, source), None, catalogue)
+    else:
+        attacks = ordered_attacks(campaign, source)
+    if weapon is None:
+        if not attacks or not attacks[0].ready:
+            raise UsageError(f"{source.name} has no weapon ready. Name one with --weapon.")
+        return attacks[0]
+    for attack in attacks:
+        if key(weapon) in (key(attack.name), *map(key, attack.name.split(" + "))):
+            return attack
+    pieces = [
+        piece
+        for piece in (in_slot_order(system, owner) if owner else [])
+        if piece.entry.sheet == WEAPONS
+        and (
+            key(weapon) in (key(piece.name), key(piece.entry.name))
+            or piece.slot in system.slots_named(weapon)
+        )
+    ]
+    if owner and (entry := catalogue.entries.get(key(weapon))) and entry.sheet == WEAPONS:
+        pieces.append(new_piece(system, entry))
+    if pieces and (found := system.combat.attacks_with(pieces[0], owner, catalogue)):
+        return found[0]
+    known = [attack.name for attack in attacks]
+    hint = did_you_mean(weapon, known, f"Use {words.listed(known, 'or')}." if known else "")
+    raise UsageError(f'{source.name} has no weapon "{weapon}".{hint}')
+
+
+def _guard(campaign: Campaign, victim: Character | Entry | None, at: str | None) -> Guard:
+    system = campaign.system
+    if not isinstance(victim, Character):
+        guard = system.combat.guard_of(new_piece(system, victim) if victim else None)
+        if at and not (victim and set(system.slots_named(at)) & set(system.slots_for(victim))):
+            raise UsageError(
+                "--at needs a character as the target: it names the part of them that is struck."
+            )
+        return guard
+    guards = system.combat.guards(victim)
+    if at is None:
+        return guards[0]
+    meant = [g for g in guards if term(g.part) == term(at) or g.part in system.slots_named(at)]
+    if len({guard.numbers for guard in meant}) == 1:
+        return meant[0]
+    parts = [guard.part for guard in meant or guards]
+    options = f"Use {words.listed(parts, 'or')}."
+    raise UsageError(
+        f'"{at}" is not one part of {victim.name}.'
+        + (f" {options}" if meant else did_you_mean(at, parts, options))
+    )
+
+
+def odds_facts(campaign: Campaign, question: Question) -> dict[str, Any]:
+    combat = campaign.system.combat
+    result = combat.matchup(question.attack, question.guard)
+    return {
+        "attacker": question.attacker,
+        "weapon": question.attack.name,
+        "target": question.target,
+        "at": question.guard.part,
+        "armor": question.guard.armor,
+        "hit": str(result.hit),
+        "damage": result.damage,
+        "hits_to_drop": result.hits_to_drop,
+        **{name: _exact(value) for name, value in result.more.items()},
+        "remarks": combat.remarks(question.attack, question.guard),
+    }
+
+
+def _exact(value: object) -> object:
+    if isinstance(value, dict):
+        return {str(name): _exact(inner) for name, inner in value.items()}
+    return str(value) if isinstance(value, Fraction) else value
+
+
+def figure(name: str, value: object) -> str:
+    """One of a matchup's figures. A fraction is a chance, unless it is an average."""
+    if isinstance(value, dict):
+        return ", ".join(f"{count}: {figure(name, inner)}" for count, inner in value.items())
+    if isinstance(value, Fraction):
+        return words.rounded(value) if name.startswith("average") else words.chance(value)
+    return words.shown(value)
+
+
+def drops(result: Matchup) -> int | str | None:
+    return "never" if result.hits_to_drop is None and not result.damage else result.hits_to_drop
+
+
+def odds_table(campaign: Campaign, question: Question) -> Table:
+    combat, guard = campaign.system.combat, question.guard
+    result = combat.matchup(question.attack, guard)
+    figures: dict[str, object] = {
+        "hit": result.hit,
+        "damage": result.damage,
+        "drops": drops(result),
+        **result.more,
+    }
+    headings = {"hit": "Hit", "damage": "Damage", "drops": "Hits to drop", **combat.figures}
+    title = question.attack.name
+    if question.attacker != title:
+        title = f"{question.attacker}'s {title}"
+    if question.target:
+        title += f" against {question.target}, at {guard.part} ({guard.armor or 'no armor'})"
+    return Table(
+        title,
+        ["Figure", "Value", "Exactly"],
+        [
+            [headings[name], figure(name, value), str(value) if isinstance(value, Fraction) else ""]
+            for name, value in figures.items()
+            if value is not None
+        ],
+        " ".join(combat.remarks(question.attack, guard)),
+    )

@@ -1,0 +1,233 @@
+"""The GM's tables about the campaign as it stands."""
+
+from collections.abc import Iterator, Sequence
+
+from kajiya import words
+from kajiya.campaign import prices
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import Character, Event, Piece, Shop
+from kajiya.campaign.system import OK
+from kajiya.table import Table, worth_printing
+from kajiya.views import events, gear
+
+RECENT_ROWS = 25
+NEAR_BREAKING = 4
+"""A piece is near breaking when no more than one part in this many is left."""
+
+
+def owned(campaign: Campaign) -> Iterator[tuple[Character, Piece]]:
+    for character in campaign.state.active():
+        for piece in gear.in_slot_order(campaign.system, character):
+            yield character, piece
+
+
+def report_tables(campaign: Campaign) -> list[Table]:
+    rows = events.ledger_rows(campaign.events)
+    return worth_printing(
+        purses(campaign),
+        rolls_due(campaign),
+        near_breaking(campaign),
+        smith_jobs(campaign),
+        secrets(campaign),
+        ledger(campaign, rows[-RECENT_ROWS:], "Recent Ledger rows"),
+        _notes(rows),
+        _overrides(rows),
+        problems(campaign),
+        house_rules(campaign),
+    )
+
+
+def purses(campaign: Campaign) -> Table:
+    return Table(
+        "Purses",
+        ["Who", "Player", campaign.currency, "Weight carried"],
+        [
+            [c.name, c["Player"] or c.kind, c.money, words.rounded(c.weight)]
+            for c in campaign.state.active()
+            if c.kind != "npc" or c.money
+        ],
+        empty="Nobody has a purse yet.",
+    )
+
+
+def rolls_due(campaign: Campaign) -> Table:
+    return Table(
+        "Break rolls due",
+        ["Owner", "Piece", "Slot"],
+        [
+            [owner.name, gear.title(piece), piece.slot or "stowed"]
+            for owner, piece in owned(campaign)
+            if piece.has_stats and campaign.system.roll_due(piece) and not piece.stay
+        ],
+        "Roll in secret, and add a break roll row that says whether the player won or lost.",
+    )
+
+
+def near_breaking(campaign: Campaign) -> Table:
+    system = campaign.system
+    return Table(
+        "Gear near breaking",
+        ["Owner", "Piece", "Slot", system.durability_name, "Status"],
+        [
+            [
+                owner.name,
+                gear.title(piece),
+                "at the smith" if piece.stay else piece.slot or "stowed",
+                gear.durability(system, piece),
+                "worn" if system.status(piece) == OK else system.status(piece),
+            ]
+            for owner, piece in owned(campaign)
+            if piece.has_stats
+            and (durability := system.durability(piece))
+            and durability.left * NEAR_BREAKING <= durability.full
+        ],
+        "A quarter left, or less.",
+        empty="Nothing is near breaking.",
+    )
+
+
+def smith_jobs(campaign: Campaign) -> Table:
+    rows: list[list[object]] = []
+    for owner, piece in owned(campaign):
+        rows += [[owner.name, gear.title(piece), j.shop, j.work.text, j.left, j.ready] for j in piece.jobs]
+        if piece.stay and not piece.jobs:
+            rows.append(
+                [owner.name, gear.title(piece), piece.stay.shop, "done; to collect", None, piece.stay.ready]
+            )
+    columns = ["Owner", "Piece", "Shop", "Work", "Left on day", "Ready on day"]
+    return Table("At the smith", columns, rows, empty="Nothing is at the smith.")
+
+
+def secrets(campaign: Campaign) -> Table:
+    system, state = campaign.system, campaign.state
+    rows = [
+        [
+            owner.name,
+            words.dotted(
+                gear.title(piece),
+                gear.summary(system, piece, owner, state.catalogue),
+                gear.durability(system, piece),
+            ),
+            gear.truth(system, piece, owner, state.catalogue),
+        ]
+        for owner, piece in owned(campaign)
+        if piece.hidden
+    ]
+    for shop in state.shops.values():
+        if shop["Hidden"]:
+            rows.append([shop.name, "No such shop", words.dotted("A hidden shop", shop["Town"])])
+        elif lines := [line.item for line in shop.stock.values() if line["Hidden"]]:
+            rows.append([shop.name, "Only what is on its sheet", f"Also sells {words.listed(lines)}"])
+    return Table("Secrets", ["Whose", "What the players think", "The truth"], rows)
+
+
+def ledger(campaign: Campaign, rows: Sequence[Event], title: str) -> Table:
+    return Table(
+        title,
+        ["Day", "Row", "Who", "What", "Result", campaign.currency],
+        [
+            [
+                event.day,
+                event.row.number,
+                events.who(event),
+                events.as_typed(event),
+                events.outcome(campaign.system, event),
+                events.cost(event),
+            ]
+            for event in rows
+        ],
+        empty="The Ledger has no rows yet.",
+    )
+
+
+def _notes(rows: Sequence[Event]) -> Table:
+    return Table(
+        "Notes",
+        ["Day", "Who", "Note"],
+        [
+            [
+                e.day,
+                events.who(e),
+                words.dotted(*(e.row[c] for c in ("Item", "Detail", "Description", "Notes"))),
+            ]
+            for e in rows
+            if e.action == "note"
+        ],
+    )
+
+
+def _overrides(rows: Sequence[Event]) -> Table:
+    return Table(
+        "Overrides",
+        ["Day", "Cell", "Who", "What", "Limit waived"],
+        [
+            [e.day, e.row.cell("Override").short, events.who(e), events.as_typed(e), _first_sentences(e)]
+            for e in rows
+            if e.row["Override"]
+        ],
+    )
+
+
+def _first_sentences(event: Event) -> str:
+    """What was wrong, without the advice on mending it."""
+    return " ".join(m.split(". ")[0].rstrip(".") + "." for m in event.waived) or "None was broken."
+
+
+def problems(campaign: Campaign) -> Table:
+    rows = [[f"{p.sheet}!{p.cell}" if p.cell else p.file, p.message] for p in campaign.problems]
+    return Table("Warnings", ["Where", "What"], rows)
+
+
+def house_rules(campaign: Campaign) -> Table:
+    settings = campaign.system.settings
+    return Table(
+        "House rules in force",
+        ["Setting", "Value", "Meaning"],
+        [
+            [s.name, s.show(settings[s.name]) + ("" if settings[s.name] == s.default else " (yours)"), s.help]
+            for s in settings.declared
+            if s.house
+        ],
+        "Choices made where the books are silent or disagree. The Settings sheet changes them.",
+    )
+
+
+def gear_table(campaign: Campaign, character: Character) -> Table:
+    system, catalogue = campaign.system, campaign.state.catalogue
+    rows = []
+    for piece in gear.in_slot_order(system, character):
+        alerts = system.pages.look(piece, character, catalogue, gm=True).alerts if piece.has_stats else ()
+        rows.append(
+            [
+                "smith" if piece.stay else piece.slot or "stowed",
+                gear.title(piece),
+                gear.summary(system, piece, character, catalogue),
+                gear.durability(system, piece),
+                words.dotted(
+                    *alerts,
+                    f"Ready on day {piece.stay.ready}." if piece.stay else "",
+                    f"Really {gear.truth(system, piece, character, catalogue)}." if piece.hidden else "",
+                ),
+            ]
+        )
+    title = f"{character.name}: {words.decimal(character.money)} {campaign.currency}"
+    return Table(title, ["Slot", "Piece", "Figures", system.durability_name, "Notes"], rows, empty="No gear.")
+
+
+def stock_table(campaign: Campaign, shop: Shop) -> Table:
+    catalogue = campaign.state.catalogue
+    return Table(
+        f"{shop.name} (hidden)" if shop["Hidden"] else shop.name,
+        ["Item", "Left", campaign.currency, "Hidden"],
+        [
+            [
+                item.name,
+                "no limit" if line["Qty"] is None else line["Qty"],
+                prices.shelf_price(campaign.system, catalogue, shop, line, item),
+                "yes" if line["Hidden"] else "",
+            ]
+            for line in shop.stock.values()
+            if (item := catalogue.find(line.item))
+        ],
+        empty="No stock.",
+    )

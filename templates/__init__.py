@@ -1,0 +1,1 @@
+"""Private. The built-in templates, stylesheets and fonts."""
