@@ -1,0 +1,171 @@
+"""Small campaigns, written to real workbooks and read back through the public API."""
+
+import subprocess
+import sys
+from functools import cached_property
+from pathlib import Path
+
+import openpyxl
+
+import kajiya
+from kajiya.workbook.cells import Percent
+from text_tables import read_rows
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "workbooks"
+COMMAND = [sys.executable, "-m", "kajiya"]
+
+NVS = {
+    "weapons": """
+        Name    | AtP | LiE | Mas | Vel | CoA | Price | Weight
+        Katana  | 20  | 100 | 2   | 1   | 1   | 120   | 1
+        Tanto   | 8   | 80  | 1   | 1   | 0   | 25    | .25
+        Club    | 12  | 40  | 3   | 2   | 3   | 8     | 2
+
+        Name     | AtP | LiE | Mas | Vel | CoA | Price | Weight | Class     | Belt | Base   | Effects      | Story
+        Moonwake | 30  | 150 | 1   | 1   | 1   | 700   | 3      | Enchanted | Blue | Katana | Cuts spirits | An old tale
+        Sunfire  | 44  | 210 | 0   | 0   | 1   | 900   | 2      | Enchanted |      | Katana | Burns        | A new tale
+        Fate     | 45  | 250 | 1   | 0   | 1   | 5000  | .5     | Ultimate  |      | Katana
+
+        Name     | AtP | LiE | Mas | Vel | CoA | Price | Type     | Ammo
+        Yumi     | 12  | 70  | N/A | N/A | N/A | 85    | launched | Arrow, Bodkin
+        Arrow    | 8   | 40  | 1   | 1   | 1   | 1     | ammo
+        Bodkin   | 6   | 40  | 1   | 0   | 0   | 3     | ammo
+        Shuriken | 6   | 40  | 1   | 1   | 1   | 4     | thrown
+    """,
+    "armor": """
+        Name   | Slot      | AR | LiE | DEF | Price | Weight
+        Dou    | Chest     | 15 | 120 | 12  | 150   | 2
+        Kabuto | Helmet    | 14 | 100 | 10  | 90    | 1
+        Menpo  | Faceplate | 10 | 70  |     | 35
+        Tekko  | Gauntlet  | 7  | 60  | 5   | 15
+    """,
+    "goods": """
+        Name | Price | Weight
+        Rice | 1     | .1
+    """,
+    "kits": """
+        Kit  | Item   | Slot     | Qty
+        Suit | Dou    | Chest
+        Suit | Kabuto | Helmet
+        Suit | Tekko  | Gauntlet | 2
+    """,
+    "characters": """
+        Name   | Player   | Money | Belt  | HEA | STR | STA | CAR
+        Aiko   | Player 1 | 1000  | Green | 110 | 3   | 3   | 5
+        Jiro   | Player 2 | 100   | Blue  | 106 | 4   | 5   | 8
+        Bandit |          | 10    | White | 60  | 2   | 2
+    """,
+    "gear": """
+        Owner  | Item   | Slot
+        Aiko   | Katana | Main
+        Aiko   | Dou    | Chest
+        Bandit | Club   | Main
+    """,
+    "shops": """
+        Name  | Town
+        Forge | Kawabata
+    """,
+    "stock": """
+        Shop  | Item   | Qty
+        Forge | Katana | 2
+        Forge | Tanto
+        Forge | Rice
+        Forge | Suit
+    """,
+}
+
+
+def write_workbook(path, **sheets):
+    """Each sheet is a text table, or a list of rows exactly as they are to stand."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, contents in sheets.items():
+        if contents is None:
+            continue
+        sheet = book.create_sheet(name.title() if name.islower() else name)
+        for row in _grid(contents) if isinstance(contents, str) else contents:
+            sheet.append(row)
+        for row in sheet.iter_rows():
+            for cell in row:
+                if isinstance(cell.value, Percent):
+                    cell.number_format = "0%"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    book.save(path)
+    return path
+
+
+def _grid(text):
+    rows = read_rows(text)
+    first = next(line for line in text.splitlines() if "|" in line)
+    headings = [heading.strip() for heading in first.split("|") if heading.strip()]
+    headings = list(dict.fromkeys([*headings, *(heading for row in rows for heading in row)]))
+    return [headings, *([row.get(heading) for heading in headings] for row in rows)]
+
+
+def settings_sheet(settings):
+    return [["Setting", "Value"], *map(list, settings.items())] if isinstance(settings, dict) else settings
+
+
+def run(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False, **options
+    )
+
+
+class Result:
+    def __init__(self, path):
+        self.path = path
+
+    @cached_property
+    def problems(self):
+        return kajiya.check(self.path)
+
+    def _of(self, severity):
+        return [str(p).removeprefix("campaign.xlsx ") for p in self.problems if p.severity == severity]
+
+    @property
+    def errors(self):
+        return self._of("error")
+
+    @property
+    def warnings(self):
+        return self._of("warning")
+
+    @cached_property
+    def state(self):
+        return kajiya.show(self.path)
+
+    def character(self, name, day=None):
+        state = self.state if day is None else kajiya.show(self.path, day=day)
+        return next(character for character in state["characters"] if character["name"] == name)
+
+    def money(self, name="Aiko", day=None):
+        return self.character(name, day)["money"]
+
+    def pieces(self, name, owner="Aiko", day=None):
+        return [piece for piece in self.character(owner, day)["gear"] if piece["name"] == name]
+
+    def piece(self, name, owner="Aiko", day=None):
+        [piece] = self.pieces(name, owner, day)
+        return piece
+
+    def odds(self, *sides, **options):
+        return kajiya.odds(self.path, *sides, **options)
+
+    def build(self, **options):
+        """The output folder. Any warning from the renderer fails the test."""
+        out = self.path.parent / "output"
+        assert kajiya.build(self.path, out, **options).warnings == self.problems
+        return out
+
+
+def make(folder, base, settings=None, **sheets):
+    path = write_workbook(
+        folder / "campaign.xlsx", **{**base, "settings": settings_sheet(settings), **sheets}
+    )
+    return Result(path)
+
+
+def pick(facts, keys):
+    return tuple(facts[key] for key in keys.split())

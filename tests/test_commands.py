@@ -1,0 +1,66 @@
+import json
+import os
+
+import pytest
+
+import kajiya
+from campaigns import run
+
+BAD = "Who | Action | Item | Amount\nAiko | wear | Katana | 2.7"
+
+
+def test_with_errors_a_build_exits_1_and_writes_nothing(campaign, tmp_path):
+    done = run("build", campaign(ledger=BAD).path, "--out", tmp_path / "out")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "error: campaign.xlsx Ledger!D2: 2.7 is not a whole number." in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_check_as_json(campaign):
+    done = run("check", campaign(ledger=BAD).path, "--json")
+    message = "2.7 is not a whole number. Type a whole number."
+    assert done.returncode == 1
+    assert json.loads(done.stdout)["problems"] == [
+        {"severity": "error", "file": "campaign.xlsx", "sheet": "Ledger", "cell": "D2", "message": message}
+    ]
+
+
+def test_strict_fails_on_warnings(campaign):
+    path = campaign(settings={"Weather": "wet"}).path
+    assert (run("check", path).returncode, run("check", path, "--strict").returncode) == (0, 1)
+
+
+def test_show_and_odds_as_tables_and_as_json(campaign):
+    path = campaign(ledger="Day | Who | Action | Item | Amount\n4 | Aiko | wear | Katana | 38").path
+    assert "62 / 100" in run("show", path).stdout
+    assert json.loads(run("show", path, "--day", 3, "--json").stdout) == kajiya.show(path, day=3)
+    assert "5/12" in run("odds", path, "Aiko", "Bandit").stdout
+    odds = json.loads(run("odds", path, "Bandit", "Aiko", "--at", "Helmet", "--json").stdout)
+    assert odds.items() >= {"hit": "5/12", "damage": 14, "hits_to_drop": 8, "pierce": "0"}.items()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["check", "nowhere.xlsx"],
+        ["show", "campaign.xlsx", "Nobody"],
+        ["build", "campaign.xlsx", "--paper", "A3"],
+        ["frobnicate"],
+    ],
+)
+def test_a_wrong_call_exits_2(campaign, arguments):
+    done = run(*arguments, cwd=campaign().path.parent)
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (2, "", False)
+
+
+def test_names_are_not_markup_and_survive_a_console_that_cannot_show_them(campaign):
+    path = campaign(gear="Owner | Item | Label\nAiko | Katana | [bold]月[/red] :smile:").path
+    done = run("show", path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "[bold]\\u6708[/red] :smile:" in done.stdout
+
+
+def test_the_api_raises_with_every_problem(campaign):
+    with pytest.raises(kajiya.CampaignError) as raised:
+        kajiya.show(campaign(ledger=BAD).path)
+    assert [problem.cell for problem in raised.value.problems] == ["D2"]

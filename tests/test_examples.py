@@ -1,0 +1,42 @@
+import zipfile
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+import kajiya
+import pdfs
+from campaigns import EXAMPLES
+from kajiya.systems import GAMES
+from regenerate import generated
+from text_tables import read_sheets
+
+
+def contents(data):
+    """Two versions of zlib may pack the same parts differently."""
+    if not zipfile.is_zipfile(BytesIO(data)):
+        return data
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_generated_files_are_up_to_date():
+    stale = [path.name for path, data in generated() if contents(path.read_bytes()) != contents(data)]
+    assert stale == [], "run `python run.py regenerate`"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_an_example_uses_every_action(game):
+    ledger = read_sheets((EXAMPLES / game / "campaign.txt").read_text(encoding="utf-8"))["Ledger"]
+    guide = openpyxl.load_workbook(EXAMPLES / game / "campaign.xlsx")["Start here"]
+    actions = {row[1] for row in guide.iter_rows(values_only=True) if row[1]} - {"Action"}
+    assert len(actions) > 15
+    assert actions - {row["Action"] for row in ledger} == set()
+
+
+@pytest.mark.parametrize(("game", "paper"), [(game, paper) for game in GAMES for paper in ("A4", "Letter")])
+def test_an_example_builds_without_a_warning_and_each_back_is_one_page(game, paper, tmp_path):
+    assert kajiya.build(EXAMPLES / game, tmp_path, paper=paper).warnings == []
+    backs = list((tmp_path / "handouts/characters").iterdir())
+    assert len(backs) >= 4
+    assert {len(pdfs.pages(back)) for back in backs} == {1}

@@ -1,0 +1,59 @@
+"""A game's reference page: every sheet, column, action and setting, from their declarations."""
+
+from kajiya.campaign.actions import actions_of
+from kajiya.campaign.sheets import sheets_of
+from kajiya.stages.new import with_defaults
+from kajiya.words import listed
+
+
+def _table(headings, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
+def _holds(column):
+    if column.choices:
+        return "an action" if column.name == "Action" else ", ".join(column.choices)
+    if column.refers:
+        return f"{'names' if column.kind.name == 'list' else 'a name'} from {listed(column.refers, 'or')}"
+    if column.positive:
+        return f"{column.kind.name}, above 0"
+    return column.kind.name + ("" if column.least is None else f", from {column.show(column.least)}")
+
+
+def _column(column):
+    name = f"**{column.name}**" if column.required else column.name
+    also = f" Also headed {listed(column.aliases, 'or')}." if column.aliases else ""
+    return name, _holds(column), column.help + also
+
+
+def reference_page(game):
+    system = with_defaults(game)
+    actions = actions_of(system)
+    parts = [
+        f"# Reference: {system.title}",
+        "Made by `python run.py regenerate` from the declarations that read the workbook.\n"
+        "**Bold** columns are required. Every sheet also takes Description, which players may see,\n"
+        "and Notes, which they never do.",
+    ]
+    for sheet in sheets_of(system, actions)[:-1]:
+        columns = [_column(c) for c in sheet.columns if c.name not in ("Description", "Notes")]
+        parts += [f"## {sheet.name}", sheet.help, _table(["Column", "Holds", "Meaning"], columns)]
+    parts += [
+        "## Actions",
+        "Every row also needs Who, and may have Day and Override.",
+        _table(
+            ["Action", "Needs", "Also reads", "Meaning"],
+            [(f"`{a.name}`", ", ".join(a.needs), ", ".join(a.takes), a.help) for a in actions.values()],
+        ),
+        "## Settings",
+        "One row each on the Settings sheet, under **Setting** and **Value**. A house rule is a choice made\n"
+        "where the books are silent or disagree.",
+        _table(
+            ["Setting", "Holds", "Default", "Meaning"],
+            [
+                (s.name, _holds(s), s.show(s.default), s.help + " House rule." * s.house)
+                for s in system.settings.declared
+            ],
+        ),
+    ]
+    return "\n\n".join(parts) + "\n"

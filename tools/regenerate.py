@@ -1,0 +1,25 @@
+"""Make the example workbooks from their text, and the manual's reference pages from the declarations."""
+
+from pathlib import Path
+
+from kajiya.stages.new import workbook_for
+from kajiya.systems import GAMES
+from reference import reference_page
+from text_tables import read_sheets
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def generated():
+    """Each generated file's path and bytes."""
+    for game in GAMES:
+        folder = ROOT / "workbooks" / game
+        contents = read_sheets((folder / "campaign.txt").read_text(encoding="utf-8"))
+        yield folder / "campaign.xlsx", workbook_for(game, contents)
+        yield ROOT / "docs" / f"reference-{game}.md", reference_page(game).encode()
+
+
+if __name__ == "__main__":
+    for path, data in generated():
+        path.write_bytes(data)
+        print(path.relative_to(ROOT))

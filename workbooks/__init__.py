@@ -1,0 +1,1 @@
+"""Private. The example campaigns, one folder a game."""
