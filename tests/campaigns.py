@@ -75,6 +75,37 @@ NVS = {
     """,
 }
 
+BESM = {
+    "weapons": """
+        Name   | Level | Enhancements         | Limiters | Class   | Type | Price | Innate | Base
+        Sword  | 3     |                      |          | swords  |      | 100
+        Pistol | 5     | Range 2              |          | pistols | gun  | 200
+        Beam   | 6     | Range 3, Penetrating |          |         |      |       | yes
+        Relic  | 9     | Piercing 2           | Hands    | axes    |      | 900   |        | Sword
+        Shard  | 4     | Accurate             |          |         |      | 5     |        | Sword
+    """,
+    "armor": """
+        Name   | Level | Kind        | Shield | Enhancements | Price
+        Plate  | 4     |             |        |              | 300
+        Vest   | 2     |             |        |              | 50
+        Bubble | 1     | force field |        |              | 500
+        Board  | 3     |             | yes    | Potent 2     | 10
+    """,
+    "characters": """
+        Name | Player   | Money | Body | Mind | Soul | Points
+        Aiko | Player 1 | 1000  | 8    | 7    | 7    | 3
+        Jiro | Player 2 | 100   | 6    | 6    | 6
+        Thug |          |       | 4    | 4    | 4
+    """,
+    "gear": """
+        Owner | Item  | Slot
+        Aiko  | Sword | Ready
+        Jiro  | Plate | Worn
+    """,
+    "shops": NVS["shops"],
+    "stock": "Shop | Item\nForge | Sword\nForge | Plate",
+}
+
 
 def write_workbook(path, **sheets):
     """Each sheet is a text table, or a list of rows exactly as they are to stand."""

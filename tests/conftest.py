@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, settings
 
-from campaigns import NVS, make
+from campaigns import BESM, NVS, make
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -22,6 +22,14 @@ def folders(tmp_path):
 def campaign(folders):
     """A small Ninja vs. Samurai campaign, with any of its sheets replaced."""
     return lambda **sheets: make(next(folders), NVS, **sheets)
+
+
+@pytest.fixture
+def besm(folders):
+    """The same for BESM."""
+    return lambda settings=None, **sheets: make(
+        next(folders), BESM, {"System": "besm", **(settings or {})}, **sheets
+    )
 
 
 @pytest.fixture

@@ -14,6 +14,12 @@ def text(path):
     return " ".join(pages(path))
 
 
+def assert_says(path, *phrases):
+    printed = text(path)
+    missing = [phrase for phrase in phrases if phrase not in printed]
+    assert not missing, f"{missing} not in: {printed}"
+
+
 def size(path):
     """The paper, in whole millimetres."""
     with pdfplumber.open(path) as pdf:

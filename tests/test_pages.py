@@ -4,6 +4,7 @@ import pytest
 
 import pdfs
 from campaigns import NVS, make
+from pdfs import assert_says
 
 LEDGER = """
     Day | Who  | Action | Item   | With  | Detail | Amount | Qty | Slot     | Override
@@ -23,11 +24,6 @@ def out(tmp_path_factory):
     settings = {"Campaign": "Yūgiri 峠", "Pierce ignores AR": "yes"}
     shops = "Name | Town | Resources\nForge | Kawabata | low"
     return make(tmp_path_factory.mktemp("pages"), NVS, settings, ledger=LEDGER, shops=shops).build()
-
-
-def assert_says(path, *phrases):
-    text = pdfs.text(path)
-    assert [phrase for phrase in phrases if phrase not in text] == [], text
 
 
 def test_character_back(out):

@@ -66,6 +66,10 @@ class Pages(ABC):
     def back(self, character: Character, gear: Sequence[Shown], catalogue: Catalogue) -> dict[str, Any]:
         """What the game's `character.html` needs beyond the common data."""
 
+    def shop(self, entries: Sequence[Entry]) -> dict[str, Any]:
+        """What the game's `shop.html` needs beyond the common data, given the gear that is on show."""
+        return {}
+
     @abstractmethod
     def shelf(self, item: Entry | Kit, catalogue: Catalogue) -> Pairs:
         """A stock line's figures. Lines of one sheet have the same headings."""

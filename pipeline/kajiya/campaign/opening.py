@@ -63,6 +63,8 @@ def _own(turn: Turn) -> None:
                 piece = placing.adjusted(turn.system, piece, column, turn[column])
             except CellError as failure:
                 raise RowError(column, str(failure)) from failure
+        if filled and piece.has_stats and (objection := turn.system.objection(piece)):
+            raise RowError(filled[0], objection)
         for placed in placing.destination(turn, holder, piece, kit_slot, displace=False):
             turn.create(holder, placed)
     placing.check_one_of_a_kind(turn, item)

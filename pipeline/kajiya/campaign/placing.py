@@ -131,13 +131,16 @@ def destination(
 ) -> list[Piece]:
     """A piece that comes to `holder`, in the slots that the row or its kit asks for."""
     slots: list[str] = []
-    if key(turn["Slot"] or "") == STOWED:
-        pass
-    elif turn["Slot"]:
+    system = turn.system
+    if turn["Slot"] and key(turn["Slot"]) != STOWED:
         slots = slots_to_fill(turn, holder, piece, displace=displace)
-    elif kit_slot and key(kit_slot) != STOWED and holder.character.kind != "party":
-        slots = free(turn, holder, fitting(turn.system, piece, kit_slot))
-    return spread(turn.system, piece, slots)
+    elif not piece.has_stats or system.status(piece) == BROKEN or holder.character.kind == "party":
+        pass
+    elif system.is_innate(piece.known):
+        slots = free(turn, holder, system.slots_for(piece.known))
+    elif kit_slot and key(kit_slot) != STOWED and not turn["Slot"]:
+        slots = free(turn, holder, fitting(system, piece, kit_slot))
+    return spread(system, piece, slots)
 
 
 def check_one_of_a_kind(turn: Turn, item: Entry | Kit, column: str = "Item") -> None:

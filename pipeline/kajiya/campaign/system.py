@@ -78,6 +78,10 @@ class System(ABC):
     def adjusted(self, piece: Piece, column: str, value: Any) -> Piece:
         """Apply one of the game's Gear columns. Raises `CellError` if the value cannot be."""
 
+    def objection(self, piece: Piece) -> str | None:
+        """Why a piece cannot exist as a row has left it, once all of the row's columns are applied."""
+        return None
+
     def public_stats(self, piece: Piece) -> Any:
         """A piece's `stats` without whatever only the GM knows."""
         return piece.stats

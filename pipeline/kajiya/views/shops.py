@@ -16,8 +16,10 @@ def shop_sheet(system: System, state: State, shop: Shop) -> dict[str, Any] | Non
     if shop["Hidden"]:
         return None
     shelves: dict[str, list[dict[str, object]]] = {name: [] for name in (*CATALOGUE, _KITS)}
+    on_show: list[Entry] = []
     for line in shop.stock.values():
         if not line["Hidden"] and (item := state.catalogue.find(line.item)):
+            on_show += [entry for entry, _ in state.catalogue.contents(item) if entry.sheet != GOODS]
             shelf = item.sheet if isinstance(item, Entry) else _KITS
             shelves[shelf].append(_line(system, state.catalogue, shop, line, item))
     currency = f"Prices in {system.settings['Currency']}"
@@ -34,6 +36,7 @@ def shop_sheet(system: System, state: State, shop: Shop) -> dict[str, Any] | Non
         "buys_at": words.percent(shop["Buys at"]) if shop["Buys at"] else "",
         "repair": _repair(system, shop) if shop.offers("repair") else None,
         "refine": _refine(system, shop) if shop.offers("refine") else None,
+        **system.pages.shop(on_show),
     }
 
 

@@ -106,9 +106,12 @@ def _corrected(turn: Turn, holder: Holder, piece: Piece, column: str, value: Any
     if value is None and column not in placing.DETAILS:
         raise RowError("Amount", f"A piece's {column} cannot be blank. Type its new value.")
     try:
-        return placing.adjusted(turn.system, piece, column, value)
+        piece = placing.adjusted(turn.system, piece, column, value)
     except CellError as failure:
         raise RowError("Amount", str(failure)) from failure
+    if piece.has_stats and (objection := turn.system.objection(piece)):
+        raise RowError("Amount", objection)
+    return piece
 
 
 def _correct_entry(turn: Turn) -> None:

@@ -9,7 +9,6 @@ from kajiya.campaign.actions.shelves import take_from_shelf
 from kajiya.campaign.choosing import Wish, choose, names_several
 from kajiya.campaign.doubts import Topic
 from kajiya.campaign.records import Entry, Kit, Piece
-from kajiya.campaign.system import BROKEN
 from kajiya.campaign.turn import Action, Holder, RowError, Turn
 from kajiya.names import key
 from kajiya.workbook import cells
@@ -38,8 +37,7 @@ def gain(turn: Turn) -> None:
 def _acquire(turn: Turn, holder: Holder, item: Entry | Kit, *, worn: bool) -> None:
     for piece, kit_slot in placing.receive(turn, holder, item, turn["Qty"] or 1):
         found = _as_found(turn, piece, in_kit=isinstance(item, Kit)) if worn else piece
-        usable = not found.has_stats or turn.system.status(found) != BROKEN
-        for placed in placing.destination(turn, holder, found, kit_slot if usable else None):
+        for placed in placing.destination(turn, holder, found, kit_slot):
             turn.create(holder, placed)
 
 
@@ -119,8 +117,7 @@ def give(turn: Turn) -> None:
     kit = turn.world.catalogue.kits.get(key(turn["Item"]))
     for piece in pieces:
         gift = placing.marked(turn, taker, replace(piece, slot=None))
-        usable = kit and not (piece.has_stats and turn.system.status(piece) == BROKEN)
-        slots = [part.slot for part in kit.parts if part.item == piece.known.name] if kit and usable else []
+        slots = [part.slot for part in kit.parts if part.item == piece.known.name] if kit else []
         for placed in placing.destination(turn, taker, gift, _open_slot(turn, taker, slots)):
             turn.change(giver, replace(piece, qty=placed.qty), placed, to=taker)
 

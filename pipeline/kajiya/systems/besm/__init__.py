@@ -1,0 +1,1 @@
+"""BESM, 4th edition. Page numbers are the core book's."""

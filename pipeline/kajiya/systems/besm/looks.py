@@ -1,0 +1,68 @@
+"""How one piece reads on a page."""
+
+from kajiya import words
+from kajiya.campaign.looks import Look, Pairs
+from kajiya.campaign.records import WEAPONS, Catalogue, Character, Piece
+from kajiya.systems.besm import dice, effects
+from kajiya.systems.besm.combat import BesmCombat, Strike
+from kajiya.systems.besm.design import Design
+from kajiya.systems.besm.gear import Armoury
+from kajiya.systems.besm.modifiers import FORCE_FIELD
+
+_SPECIAL = ("Emphasised", "Optimised")
+
+
+def level_text(design: Design) -> str:
+    """As the book writes it: the level bought, and the effective one in brackets."""
+    return f"{design.level} ({design.effective_level})" if design.modifiers else str(design.level)
+
+
+def kind_of(armoury: Armoury, piece: Piece) -> str:
+    entry = piece.known
+    if entry.sheet == WEAPONS:
+        kind = words.dotted(armoury.type_of(piece), entry["Class"])
+    else:
+        kind = "shield" if entry["Shield"] else entry["Kind"]
+    return words.dotted("Innate" if entry["Innate"] else "", kind)
+
+
+def attack_headline(strike: Strike) -> Pairs:
+    return (("Damage", str(strike.damage)), ("ACV", words.shown(strike.acv)), ("", strike.sum_text))
+
+
+def protection(armoury: Armoury, piece: Piece) -> str:
+    """What an armor does beyond its plain rating."""
+    design = armoury.design(piece)
+    if piece.known["Shield"]:
+        edge = dice.NAMES[dice.net(design["Potent"])]
+        return f"adds no AR; a {edge} in defence" if edge else "adds no AR"
+    special = [modifier for modifier in design.modifiers if modifier.name in _SPECIAL]
+    return "; ".join(
+        f"AR {2 * armoury.own_ar(piece)} against {m.note or 'one form of attack'}" for m in special
+    )
+
+
+def look(combat: BesmCombat, piece: Piece, owner: Character | None, catalogue: Catalogue) -> Look:
+    armoury = combat.armoury
+    design, health = armoury.design(piece), armoury.durability(piece)
+    stats: Pairs = (("Level", level_text(design)), ("Points", str(design.points)), ("Cost", str(design.cost)))
+    if piece.entry.sheet == WEAPONS:
+        headline = attack_headline(combat.attacks_with(piece, owner, catalogue)[0].numbers)
+        stats = (("Range", effects.reach(design)), *stats)
+    else:
+        label = "Field" if design.attribute == FORCE_FIELD else "AR"
+        headline = ((label, str(armoury.rating(piece))),)
+        if more := protection(armoury, piece):
+            headline += (("", more),)
+    described = effects.effects(design, armoury.book.rules, "Range", *_SPECIAL)
+    broken = "Destroyed." if piece.stats.destroyed else "Broken."
+    return Look(
+        kind=kind_of(armoury, piece),
+        stats=stats,
+        headline=headline,
+        durability=f"{health.left} / {health.full}" if health else "",
+        fill=100 * health.left // health.full if health else None,
+        alerts=(broken,) if armoury.is_broken(piece) else (),
+        remarks=(("Effects", described),) if described else (),
+        wears=health is not None,
+    )
