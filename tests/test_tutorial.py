@@ -1,0 +1,77 @@
+"""The manual's tutorial, typed into a new workbook just as it stands."""
+
+import re
+
+import openpyxl
+import pytest
+
+import pdfs
+from campaigns import ROOT, Result, pick, run
+from kajiya.workbook.writing import put
+from text_tables import read_rows
+
+
+@pytest.fixture(scope="module")
+def month(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tutorial") / "month.xlsx"
+    assert run("new", path).returncode == 0
+    book = openpyxl.load_workbook(path)
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    for name, table in re.findall(r"(?m)^\*\*(\w+)\*\*\n\n((?:\|.*\n)+)", page):
+        sheet = book[name]
+        places = {cell.value: cell.column for cell in sheet[1]}
+        for row in read_rows("\n".join(line[1:-1] for line in table.splitlines() if "---" not in line)):
+            settings = {cell.value: cell.row for cell in sheet["A"]}
+            number = settings[row["Setting"]] if name == "Settings" else sheet.max_row + 1
+            for heading, value in row.items():
+                put(sheet, number, places[heading], value)
+    book.save(path)
+    return Result(path)
+
+
+def test_it_has_no_problems(month):
+    assert month.problems == []
+
+
+def test_the_suit_and_the_loot(month):
+    assert [month.money("Chest", day) for day in (1, 5, 30)] == ["30", "214", "224"]
+    assert pick(month.piece("Dou", day=3), "lie def slot") == (113, 8, "Chest")
+    assert pick(month.piece("Dou", day=6), "lie def slot") == (120, 12, "Chest")
+    assert [piece["name"] for piece in month.character("Aiko")["gear"]] == [
+        "Old Faithful",
+        "Kabuto",
+        "Tekko",
+        "Tekko",
+        "Dou",
+    ]
+
+
+def test_the_haggled_refinement_is_collected_late(month):
+    assert month.money() == "80"
+    assert pick(month.piece("Old Faithful", day=25), "slot ready") == (None, 19)
+    assert pick(month.piece("Old Faithful"), "slot atp lie") == ("Main", 30, 88)
+
+
+def test_the_sword_that_breaks(month):
+    assert [month.piece("Katana", "Jiro", day)["status"] for day in (11, 12, 13)] == [
+        "ok",
+        "doomed",
+        "broken",
+    ]
+
+
+def test_the_disguised_blade_and_the_belt(month):
+    blade = [pick(month.piece("Chief's sword", "Jiro", day), "hidden atp lie") for day in (16, 17, 20)]
+    assert blade == [(True, 20, 90), (False, 20, 90), (False, 30, 140)]
+
+
+def test_the_pages_as_the_month_goes_by(month):
+    out = month.build(day=3)
+    pdfs.assert_says(out / "handouts/characters/Suzume.pdf", "Out of ammunition")
+    pdfs.assert_says(out / "gm/damage-tables.pdf", "Against Bandit Aiko Old Faithful 42% 23 33% 3")
+    assert "Moonwake" not in pdfs.text(out / "handouts/print-pack.pdf")
+    month.build()
+    assert sorted(path.stem for path in (out / "handouts/characters").iterdir()) == ["Aiko", "Chest", "Jiro"]
+    pdfs.assert_says(out / "handouts/characters/Jiro.pdf", "Moonwake", "Cuts spirits", "Broken")
+    pdfs.assert_says(out / "handouts/characters/Chest.pdf", "224 Hansatsu", "Yumi", "Arrow ×20")
+    pdfs.assert_says(out / "handouts/shops/Forge.pdf", "324")
