@@ -103,7 +103,7 @@ def sheets_of(system: System, actions: Iterable[str]) -> tuple[Sheet, ...]:
         Column("Who", TEXT, "The character who acts; for restock, reveal and set, it may be a shop.",
                required=True, refers=("Characters", "Shops"), hints=(ALL_SHOPS, THE_CATALOGUE)),
         Column("Action", TEXT, "What happened.", required=True, choices=tuple(actions),
-               synonyms={"use": "lose"}),
+               synonyms={"use": "lose"}, hints=("use",)),
         Column("Item", TEXT, "A Label, catalogue name, slot or Kit; or all, all weapons, all armor.",
                offers=(*ITEMS, "Gear"), hints=tuple(GROUPS)),
         Column("With", TEXT, "The shop, or the other character.", offers=("Shops", "Characters")),

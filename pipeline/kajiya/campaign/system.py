@@ -38,6 +38,8 @@ class System(ABC):
     """In the order in which pages list them."""
     slots_are_shared: ClassVar[bool] = False
     """Whether a slot takes any number of pieces."""
+    sample_refinement: ClassVar[str]
+    """A Detail for the sample `refine` row in a new workbook."""
     refines_without_a_shop: ClassVar[bool] = False
     resource_days: ClassVar[Mapping[str, int]] = {}
     """What a town's Resources add to a refinement's days."""

@@ -68,10 +68,11 @@ def with_defaults(name: str) -> System:
 def workbook_for(name: str, contents: Contents) -> bytes:
     system = with_defaults(name)
     actions = actions_of(system)
-    samples = [
-        [*({"Who": "Hero", "Action": a.name, **a.sample}.get(column) for column in _SAMPLE_COLUMNS), a.help]
-        for a in actions.values()
-    ]
+    samples = []
+    for action in actions.values():
+        detail = system.sample_refinement if action.name == "refine" else None
+        row = {"Who": "Hero", "Action": action.name, "Detail": detail, **action.sample}
+        samples.append([*map(row.get, _SAMPLE_COLUMNS), action.help])
     guide = (
         Table(f"Kajiya: {system.title}", ["Step"], [[step] for step in _STEPS]),
         Table("A sample Ledger row for each action", [*_SAMPLE_COLUMNS, "What it does"], samples),

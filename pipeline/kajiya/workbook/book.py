@@ -1,6 +1,5 @@
 """A campaign's workbooks read as one: sheets found by name, joined, parsed and validated."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -117,13 +116,3 @@ class Book:
 def _is_copy(name: str, one: set[object], other: set[object]) -> bool:
     shared = len(one & other)
     return 2 * shared > min(len(one), len(other)) or (shared > 0 and bool(_COPY.search(name)))
-
-
-def digest(rows: Rows) -> str:
-    """The same for workbooks that say the same, however they were saved."""
-    contents = [
-        (sheet, sorted(row.values.items()), sorted(row.own.items()))
-        for sheet, found in rows.items()
-        for row in found
-    ]
-    return hashlib.sha256(repr(contents).encode()).hexdigest()

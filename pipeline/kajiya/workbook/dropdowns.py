@@ -38,7 +38,7 @@ class Dropdowns:
             sheet.add_data_validation(rule)
 
     def _rule(self, column: Column) -> DataValidation | None:
-        words = ("yes", "no") if column.kind is cells.FLAG else column.choices or column.hints
+        words = ("yes", "no") if column.kind is cells.FLAG else column.choices + column.hints
         sheets = column.refers or column.offers
         if words or sheets:
             closed = bool(column.choices or column.refers) and column.kind is not cells.NAMES

@@ -47,14 +47,16 @@ def _write_guide(tab: Worksheet, guide: Sequence[Table]) -> None:
     tab.sheet_view.showGridLines = False
     tab.sheet_properties.tabColor = ACCENT
     put(tab, 1, 1, steps.title).font = Font(name="Calibri", size=18, bold=True, color=ACCENT)
+    tab.row_dimensions[1].height = 28
     for number, (line,) in enumerate(steps.rows, 3):
         put(tab, number, 1, line)
     top = len(steps.rows) + 4
     put(tab, top, 1, samples.title).font = Font(name="Calibri", size=13, bold=True, color=ACCENT)
+    tab.row_dimensions[top].height = 22
     for number, row in enumerate((samples.columns, *samples.rows), top + 1):
         for place, value in enumerate(row, 1):
             cell = put(tab, number, place, value)
-            cell.font = Font(name="Calibri", bold=number == top + 1)
+            cell.font = Font(name="Calibri", size=11, bold=number == top + 1)
             cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
             cell.border = Border(bottom=Side("thin", color="CCCCCC"))
         tab.row_dimensions[number].height = 16 * (1 + len(str(row[-1])) // 78)

@@ -49,7 +49,7 @@ def head(sheet: Worksheet, headings: Sequence[str], required: Sequence[str] = ()
     """A frozen, filterable header row."""
     for place, heading in enumerate(headings, 1):
         cell = put(sheet, 1, place, heading)
-        cell.font = Font(name="Calibri", bold=True, color="FFFFFF")
+        cell.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
         cell.fill = PatternFill("solid", fgColor=ACCENT if heading in required else INK)
         cell.alignment = Alignment(vertical="center")
     sheet.row_dimensions[1].height = 21

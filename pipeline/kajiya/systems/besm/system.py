@@ -30,6 +30,7 @@ class Besm(System):
     own_sheets = columns.SHEETS
     slots = (_READY, _WORN)
     slots_are_shared = True
+    sample_refinement = "Level"
     refines_without_a_shop = True
     datable = ("Class", "Type", "AR")
     tallies: ClassVar = {WEAPONS: ("hit", "wear"), ARMOR: ("hit", "wear")}

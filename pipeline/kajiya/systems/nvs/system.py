@@ -33,6 +33,7 @@ class NinjaVsSamurai(System):
     durability_name = "LiE"
     declared_settings = columns.SETTINGS
     slots = (*_WEAPON_SLOTS, *_ARMOR_SLOTS)
+    sample_refinement = "CoA"
     resource_days: ClassVar = {"low": 11, "high": -3}  # house, for G35's +1D20 and -1D6
     datable = ("AtP", "LiE", "Rng", "AR", "DEF", "Belt", *columns.PIERCE_PARTS, *columns.LORE)
     tallies: ClassVar = {WEAPONS: ("clash",), ARMOR: ("clash", "pierce")}

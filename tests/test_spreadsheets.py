@@ -1,0 +1,105 @@
+"""The workbooks that Kajiya writes."""
+
+import subprocess
+
+import openpyxl
+import pytest
+
+import kajiya
+from campaigns import EXAMPLES, NVS, Result, run
+from kajiya.systems import GAMES
+
+
+def rules(sheet):
+    return {str(rule.sqref).split(":")[0]: rule for rule in sheet.data_validations.dataValidation}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_new_workbook_is_valid_and_explains_itself(tmp_path, game):
+    path = tmp_path / "Our game.xlsx"
+    assert run("new", path, "--system", game).returncode == 0
+    result = Result(path)
+    assert (result.problems, result.state["system"], result.state["campaign"]) == ([], game, "Our game")
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames[:2] == ["Start here", "Ledger"]
+    for sheet in book.worksheets[1:-2]:
+        assert sheet.freeze_panes and sheet.auto_filter.ref
+        assert all(cell.comment.text for cell in sheet[1])
+    ledger = book["Ledger"]
+    grouped = [cell.value for cell in ledger[1] if ledger.column_dimensions[cell.column_letter].outlineLevel]
+    assert grouped == ["Slot", "Label", "Days", "Purse", "Hidden", "Override"]
+    assert [rules(ledger)[cell].type for cell in ("A2", "B2", "C2", "D2", "E2", "H2")] == [
+        "whole",
+        *["list"] * 4,
+        "whole",
+    ]
+    assert ledger.column_dimensions["F"].number_format == "@"
+    settings = {row[0]: row[1:] for row in book["Settings"].iter_rows(values_only=True)}
+    assert settings["Refine days"][:2] == (14, "14") and settings["Refine days"][2]
+
+
+def test_a_blank_workbook_builds(tmp_path):
+    run("new", tmp_path / "game")
+    built = kajiya.build(tmp_path / "game", tmp_path / "out")
+    assert (built.warnings, (tmp_path / "out/gm/report.pdf").exists()) == ([], True)
+
+
+def test_new_never_overwrites(tmp_path):
+    path = tmp_path / "campaign.xlsx"
+    path.write_bytes(b"mine")
+    assert (run("new", path, "--example").returncode, path.read_bytes()) == (2, b"mine")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_an_example_saved_again_by_libreoffice(tmp_path, program, game):
+    run("new", tmp_path / "campaign.xlsx", "--system", game, "--example")
+    book = openpyxl.load_workbook(tmp_path / "campaign.xlsx")
+    book["Goods"].append(["Late addition"])
+    book.save(tmp_path / "added.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = [
+        program("soffice", "libreoffice"),
+        profile,
+        "--headless",
+        "--convert-to",
+        "xlsx",
+        "--outdir",
+        "saved",
+    ]
+    subprocess.run([*convert, "campaign.xlsx", "added.xlsx"], cwd=tmp_path, check=True, capture_output=True)
+
+    state = kajiya.show(EXAMPLES / game)
+    saved = Result(tmp_path / "saved/campaign.xlsx")
+    assert (saved.problems, saved.state) == ([], state)
+
+    # LibreOffice has worked out the dropdowns' lists, so they can be read.
+    added = openpyxl.load_workbook(tmp_path / "saved/added.xlsx", data_only=True)
+    source = added.defined_names[rules(added["Gear"])["B2"].formula1].attr_text
+    offered = [cell.value for cell in added["Kajiya lists"][source.split("$")[1]] if cell.value]
+    names = {
+        sheet: [entry["name"] for entry in state[sheet]] for sheet in ("weapons", "armor", "goods", "kits")
+    }
+    assert offered == [*names["weapons"], *names["armor"], *names["goods"], "Late addition", *names["kits"]]
+
+
+def test_state_xlsx(campaign):
+    result = campaign(
+        gear=NVS["gear"].rstrip() + "\n\nOwner | Item | Label\nJiro | Tanto | LABEL",
+        ledger="Who | Action | Item | With | Amount\nAiko | wear | Katana | | 38\nAiko | repair | Katana | Forge",
+    )
+    source = openpyxl.load_workbook(result.path)
+    source["Gear"]["D5"] = "=HYPERLINK(1)"
+    source["Gear"]["D5"].data_type = "s"
+    source.save(result.path)
+    book = openpyxl.load_workbook(result.build() / "gm/state.xlsx")
+
+    def rows(name):
+        header, *values = book[name].iter_rows(values_only=True)
+        return [dict(zip(header, row, strict=True)) for row in values]
+
+    assert rows("Gear")[1].items() >= {"Name": "Katana", "LiE": 62, "Max LiE": 100, "Ready on day": 3}.items()
+    assert (book["Gear"]["B4"].value, book["Gear"]["B4"].data_type) == ("=HYPERLINK(1)", "s")
+    assert rows("Purses")[0]["Money"] == 962
+    assert rows("Smith")[0]["Work"] == "repair 38 LiE"
+    assert [row["Cost"] for row in rows("Ledger")] == [None, 38]
+    assert rows("Odds")[0].items() >= {"Who": "Jiro", "Damage": 12, "Hit": pytest.approx(5 / 12)}.items()
