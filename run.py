@@ -47,7 +47,7 @@ def main(arguments: list) -> int:
     set_up("requirements.txt")
     if arguments == ["regenerate"]:
         return subprocess.call([str(PYTHON), str(HERE / "tools" / "regenerate.py")])
-    return subprocess.call([str(PYTHON), "-m", "kajiya", *arguments])
+    return subprocess.call([str(PYTHON), "-P", "-m", "kajiya", *arguments])
 
 
 if __name__ == "__main__":

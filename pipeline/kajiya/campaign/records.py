@@ -246,6 +246,8 @@ class Event:
     changes: tuple[Change, ...]
     payments: tuple[Payment, ...]
     waived: tuple[str, ...]
+    shops: tuple[tuple[Shop, Shop], ...]
+    """Each shop that it changed, before and after."""
 
     @property
     def cost(self) -> Fraction | None:

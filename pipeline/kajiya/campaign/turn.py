@@ -115,8 +115,9 @@ class Turn:
     def commit(self, action: str) -> None:
         for name, holder in self._holders.items():
             self.world.characters[name] = holder.character
+        shops = tuple((self.world.shops[name], shop) for name, shop in self.shops.items())
         self.world.shops.update(self.shops)
-        done = tuple(self._changes), tuple(self._payments), tuple(self._waived)
+        done = tuple(self._changes), tuple(self._payments), tuple(self._waived), shops
         self.world.events.append(Event(self.day, action, self.row, *done))
 
     # Problems

@@ -21,9 +21,9 @@ class Folders:
     """Changes with any file that a page could use, and with Kajiya's own code."""
 
     @classmethod
-    def beside(cls, campaign: Path, game: str) -> "Folders":
-        own = ((campaign if campaign.is_dir() else campaign.parent) / "templates").resolve()
-        found = own if own.is_dir() and own != BUILT_IN.resolve() else None
+    def beside(cls, campaign: Path | None, game: str) -> "Folders":
+        own = campaign and ((campaign if campaign.is_dir() else campaign.parent) / "templates").resolve()
+        found = own if own and own.is_dir() and own != BUILT_IN.resolve() else None
         digest = hashlib.sha256(game.encode())
         for root, pattern in ((_SOURCE, "*.py"), (BUILT_IN, "*"), (found, "*")):
             for path in sorted(root.rglob(pattern)) if root else ():

@@ -2,17 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from kajiya.document import Document, Section
-from kajiya.problems import MachineError
 from kajiya.render import engines
 from kajiya.render.binding import bind
 from kajiya.render.cache import Cache
 from kajiya.render.printed import Printed
 from kajiya.render.templating import Templates
-from kajiya.render.workers import Workers
+from kajiya.render.workers import Workers, result_of
 
 
 @dataclass
@@ -26,7 +25,7 @@ class Press:
         self.templates = templates
         self._workers = workers
         self._cache = cache
-        self._engine = workers.engine.result()
+        self._engine = workers.engine()
         self._jobs: dict[Section, _Job] = {}
 
     def start(self, documents: Iterable[Document]) -> list[Document]:
@@ -51,13 +50,7 @@ class Press:
     def finish(self, section: Section) -> Printed:
         job = self._jobs[section]
         if isinstance(job.result, Future):
-            try:
-                job.result = job.result.result()
-            except BrokenExecutor as failure:
-                raise MachineError(
-                    "A printing process was stopped, perhaps for lack of memory. Close other "
-                    "programs and try again."
-                ) from failure
+            job.result = result_of(job.result)
             self._cache.put(job.key, job.result)
         return job.result
 

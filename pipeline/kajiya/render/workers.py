@@ -5,13 +5,15 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
+from kajiya.problems import MachineError
 from kajiya.render import engines
 
 _T = TypeVar("_T")
+_STOPPED = "A printing process was stopped, perhaps for lack of memory. Close other programs, and try again."
 
 
 class Workers:
@@ -24,16 +26,30 @@ class Workers:
             if parallel
             else ThreadPoolExecutor(1)
         )
-        self.engine = self._executor.submit(engines.choose, engine)
+        self._engine = self.submit(engines.choose, engine)
+
+    def engine(self) -> engines.Engine:
+        """Raises `MachineError` if there is none."""
+        return result_of(self._engine)
 
     def submit(self, work: Callable[..., _T], *arguments: Any) -> Future[_T]:
-        return self._executor.submit(work, *arguments)
+        try:
+            return self._executor.submit(work, *arguments)
+        except BrokenExecutor as failure:
+            raise MachineError(_STOPPED) from failure
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._executor.shutdown(cancel_futures=True)
+
+
+def result_of(future: Future[_T]) -> _T:
+    try:
+        return future.result()
+    except BrokenExecutor as failure:
+        raise MachineError(_STOPPED) from failure
 
 
 def _start() -> None:
@@ -45,5 +61,7 @@ def _follow_parent() -> None:
     """A killed run must not leave its workers behind."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        engines.release()
-        os._exit(1)
+        try:
+            engines.release()
+        finally:  # WeasyPrint may be only half imported
+            os._exit(1)

@@ -42,11 +42,14 @@ class Order:
 def build(order: Order, workers: Workers, progress: Progress = iter) -> Built:
     paper = _paper(order.paper)
     campaign = load(order.path, order.day)
-    workers.engine.result()  # without one, nothing is written
+    workers.engine()  # without one, nothing is written
     with hold(order.out) as folder:
         folder.claim(identity(order, campaign))
         built = publish(
-            Binder(campaign, paper), press_for(order, campaign.system.name, workers, folder), folder, progress
+            Binder(campaign, paper),
+            press_for(order.path, campaign.system.name, workers, folder),
+            folder,
+            progress,
         )
     if folder.failures:
         raise MachineError("\n".join([*folder.failures, "Everything else was written."]))
@@ -80,8 +83,9 @@ def publish(binder: Binder, press: Press, folder: OutputFolder, progress: Progre
     return Built([folder.root / name for name in names], folder.changed, warnings, folder.notices)
 
 
-def press_for(order: Order, game: str, workers: Workers, folder: OutputFolder) -> Press:
-    return Press(Templates(Folders.beside(order.path, game)), workers, Cache(folder.cache))
+def press_for(source: Path | None, game: str, workers: Workers, folder: OutputFolder) -> Press:
+    """With the GM's own templates from beside `source`, if that is given."""
+    return Press(Templates(Folders.beside(source, game)), workers, Cache(folder.cache))
 
 
 def identity(order: Order, campaign: Campaign | None) -> Identity:

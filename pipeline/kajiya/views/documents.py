@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from kajiya import words
 from kajiya.campaign.campaign import Campaign
 from kajiya.campaign.records import GOODS
+from kajiya.campaign.sheets import PAPERS
 from kajiya.document import Document, Section
 from kajiya.table import Table, worth_printing
 from kajiya.views import fights
@@ -25,6 +26,13 @@ def _batches(items: Sequence[_T], most: int = _PER_SECTION) -> list[Sequence[_T]
     """Even runs. Long documents are cut into sections, so that each is printed and cached alone."""
     parts = -(-len(items) // most)
     return [items[len(items) * n // parts : len(items) * (n + 1) // parts] for n in range(parts)]
+
+
+def plain_section(template: str, title: str, stamp: str, campaign: str, **data: Any) -> Section:
+    """A page for the GM about a workbook that could not even be opened."""
+    page = dict.fromkeys(("game", "currency", "durability_name"), "")
+    page |= {"campaign": campaign, "paper": PAPERS[0], "title": title, "stamp": stamp}
+    return Section(f"{template}.html", title, {"page": {**page, "gm": True}, **data})
 
 
 class Binder:

@@ -1,0 +1,140 @@
+"""The nightly report: first what needs the GM, then what has changed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import FINISHED, Event
+from kajiya.history import trends
+from kajiya.history.ledgers import compare
+from kajiya.history.news import news
+from kajiya.history.retcons import Line, Retcons
+from kajiya.history.trends import Chart
+from kajiya.problems import Problem, Where
+from kajiya.views import gear, report
+from kajiya.views.handouts import handouts
+
+_BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
+
+
+@dataclass(frozen=True)
+class Morning:
+    title: str
+    summary: str
+    needs: dict[str, list[Line]]
+    """Lines by their heading."""
+    changes: dict[str, list[Line]] = field(default_factory=dict)
+    charts: Sequence[tuple[str, Chart, Chart]] = ()
+
+    def page(self) -> dict[str, Any]:
+        """The data of `nightly.html`."""
+        return {
+            "summary": self.summary,
+            "needs": [pair for pair in self.needs.items() if pair[1]],
+            "changes": [pair for pair in self.changes.items() if pair[1]],
+            "charts": [
+                {"name": name, "lines": [{"points": c.points, "caption": c.caption} for c in pair]}
+                for name, *pair in self.charts
+            ],
+        }
+
+    def markdown(self, date: str) -> str:
+        """Lists rather than tables, which few chats can show."""
+        parts = [f"# {_escaped(self.title)}: {date}", _escaped(self.summary)]
+        for heading, lines in (self.needs | self.changes).items():
+            if lines:
+                parts += [
+                    f"## {heading}",
+                    "\n".join(f"- **{_escaped(who)}**: {_escaped(what)}" for who, what in lines),
+                ]
+        if self.charts:
+            charts = [
+                f"- **{_escaped(name)}**: purse {_bars(purse)}; gear {_bars(condition)}"
+                for name, purse, condition in self.charts
+            ]
+            parts += ["## Over the campaign", "\n".join(charts)]
+        return "\n\n".join(parts) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~#&])", r"\\\1", " ".join(text.split()))
+
+
+def _bars(chart: Chart) -> str:
+    return (
+        "".join(_BARS[height * (len(_BARS) - 1) // 100] for height in chart.heights[::2])
+        + f" {chart.caption}"
+    )
+
+
+def _problems(problems: Iterable[Problem]) -> list[Line]:
+    return [(str(Where(p.file, p.sheet, p.cell)), f"{p.severity.title()}: {p.message}") for p in problems]
+
+
+def bad_morning(title: str, problems: Sequence[Problem]) -> Morning:
+    errors = words.count(sum(problem.severity == "error" for problem in problems), "error")
+    summary = f"The workbook has {errors}, so nothing was printed. The handouts are still the last good ones."
+    return Morning(title, summary, {"Problems in the workbook": _problems(problems)})
+
+
+def morning(
+    campaign: Campaign,
+    problems: Sequence[Problem],
+    failures: Sequence[str],
+    last: tuple[str, Campaign] | None,
+) -> Morning:
+    """`last` is the name of the last sound night, and the campaign as that night read it."""
+    summary = f"Day {campaign.day}. This is the first report, so there is nothing to compare."
+    changes: dict[str, list[Line]] = {}
+    new: Sequence[Event] = ()
+    if last:
+        name, old = last
+        ledger = compare(old, campaign)
+        retcons, new = Retcons(old, campaign, ledger), ledger.new
+        changes = {
+            "What is new": [*news(campaign, new), *retcons.additions],
+            "Edits to the past": list(retcons.lines()),
+        }
+        summary = f"Day {campaign.day}, compared with the report of {name} (day {old.day})."
+        if not any(changes.values()):
+            summary += " No gear, money or stock has changed."
+    needs = {
+        "Problems in the workbook": _problems(problems),
+        "Files that could not be written": [("Output", failure) for failure in failures],
+        "Break rolls due": [(str(owner), f"{piece}.") for owner, piece, _ in report.rolls_due(campaign).rows],
+        "Near its limit": list(trends.wearing_out(campaign)),
+        "Ready at the smith": list(_ready(campaign, new)),
+        "Handouts to reprint": list(_reprints(campaign, last[1] if last else None)),
+    }
+    return Morning(campaign.title, summary, needs, changes, list(trends.charts(campaign)))
+
+
+def _ready(campaign: Campaign, new: Sequence[Event]) -> Iterator[Line]:
+    for owner, piece in report.owned(campaign):
+        if piece.stay and not piece.jobs:
+            yield (
+                owner.name,
+                f"{gear.title(piece)} has been waiting at {piece.stay.shop} since day {piece.stay.ready}.",
+            )
+    for event in new:
+        for change in event.changes if event.action == FINISHED else ():
+            if change.before and change.before.stay and change.after and not change.after.stay:
+                yield (
+                    change.owner,
+                    f"{gear.title(change.after)} came back from {change.before.stay.shop} "
+                    f"on day {event.day}.",
+                )
+
+
+def _reprints(campaign: Campaign, old: Campaign | None) -> Iterator[Line]:
+    before = {handout.name: handout for handout in handouts(old)} if old else {}
+    now = {handout.name: handout for handout in handouts(campaign)}
+    groups = {
+        "New": [name for name in now if name not in before],
+        "Changed": [name for name in now if name in before and before[name].data != now[name].data],
+        "Withdrawn": [name for name in before if name not in now],
+    }
+    yield from ((group, f"{words.listed(names)}.") for group, names in groups.items() if names)

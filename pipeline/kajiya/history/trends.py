@@ -1,0 +1,78 @@
+"""Where things are heading: wear at its recent rate, and purses and gear over the whole campaign."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil
+
+from kajiya import words
+from kajiya.campaign.campaign import Campaign
+from kajiya.campaign.records import Character
+from kajiya.history.retcons import Line
+from kajiya.names import key
+from kajiya.views import gear, report
+
+RECENT_DAYS, SOON = 28, 14
+_SAMPLES = 24
+
+
+def wearing_out(campaign: Campaign) -> Iterator[Line]:
+    """Gear that reaches its limit within `SOON` days if it wears as it did in the last `RECENT_DAYS`."""
+    system = campaign.system
+    lost: Counter[str] = Counter()
+    for event in campaign.events:
+        if event.day > campaign.day - RECENT_DAYS and event.action not in ("set", "reveal", "refine"):
+            for change in event.changes:
+                if change.before and change.after and change.before.has_stats:
+                    before, after = system.durability(change.before), system.durability(change.after)
+                    lost[change.target or ""] += max(0, before.left - after.left) if before and after else 0
+    span = max(1, min(RECENT_DAYS, campaign.day))
+    for owner, piece in report.owned(campaign):
+        durability = system.durability(piece) if lost[piece.id] and not piece.stay else None
+        if durability and 0 < (days := ceil(Fraction(durability.left * span, lost[piece.id]))) <= SOON:
+            yield (
+                owner.name,
+                f"{gear.title(piece)} has {durability.left} {system.durability_name} left, and lost "
+                f"{lost[piece.id]} in {words.count(span, 'day')}: "
+                f"about {words.count(days, 'day')} to its limit.",
+            )
+
+
+@dataclass(frozen=True)
+class Chart:
+    heights: Sequence[int]
+    """From 0 to 100, at even steps from the start to today."""
+    caption: str
+
+    @property
+    def points(self) -> str:
+        """For an SVG polyline in a box 100 wide and 20 high."""
+        step = 100 / max(1, len(self.heights) - 1)
+        return " ".join(f"{n * step:.1f},{20 - height / 5:.1f}" for n, height in enumerate(self.heights))
+
+
+def charts(campaign: Campaign) -> Iterator[tuple[str, Chart, Chart]]:
+    """For each of the party: the purse, and the share of durability left in all their gear."""
+    days = [campaign.day * n // _SAMPLES for n in range(_SAMPLES + 1)]
+    timeline = campaign.timeline
+    states = [timeline[max(0, bisect_right(timeline, day, key=lambda state: state.day) - 1)] for day in days]
+    for character in campaign.state.active("pc", "party"):
+        past = [state.characters[key(character.name)] for state in states]
+        top = max(Fraction(1), *(then.money for then in past))
+        conditions = [_condition(campaign, then) for then in past]
+        yield (
+            character.name,
+            Chart(
+                [max(0, round(100 * then.money / top)) for then in past],
+                f"{words.decimal(past[0].money)} to {words.decimal(character.money)}",
+            ),
+            Chart(conditions, f"{conditions[0]}% to {conditions[-1]}%"),
+        )
+
+
+def _condition(campaign: Campaign, character: Character) -> int:
+    wearing = [campaign.system.durability(piece) for piece in character.gear if piece.has_stats]
+    full = sum(durability.full for durability in wearing if durability)
+    return 100 * sum(durability.left for durability in wearing if durability) // full if full else 100

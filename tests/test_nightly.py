@@ -1,0 +1,178 @@
+import datetime
+import json
+import os
+import plistlib
+import re
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+import kajiya
+import pdfs
+from campaigns import NVS, ROOT, make, run
+from kajiya.render.workers import Workers
+from kajiya.stages.build import Order
+from kajiya.stages.nightly import nightly
+
+HEADER = "Day | Who | Action | Item | With | Detail | Amount | Total"
+BUY = "3 | Aiko | buy | Katana | Forge"
+
+
+class Nights:
+    """A GM who edits the workbook by day, and a nightly run after each."""
+
+    def __init__(self, folder):
+        self.folder, self.out = folder, folder / "output"
+        self.rows, self.sheets = [], {}
+
+    def __call__(self, date, *rows, **sheets):
+        self.rows += rows
+        self.sheets |= sheets
+        self.path = make(self.folder, NVS, ledger="\n".join([HEADER, *self.rows]), **self.sheets).path
+        with Workers("weasyprint", parallel=False) as workers:
+            self.outcome = nightly(Order(self.path, self.out), workers, datetime.date(2026, 3, date))
+        return (self.outcome.night / "report.md").read_text(encoding="utf-8") if self.outcome.added else None
+
+
+def under(heading, report):
+    found = re.search(rf"## {heading}\n\n(.*?)(\n\n|\Z)", report, re.DOTALL)
+    return found[1].replace("**", "").splitlines() if found else []
+
+
+def test_a_month_of_nights(tmp_path):
+    night = Nights(tmp_path)
+    assert under("Handouts to reprint", night(1)) == ["- New: Aiko, Jiro and Forge."]
+    assert [night(date) for date in (2, 3, 4)] == [None] * 3
+
+    report = night(5, BUY, "3 | Aiko | wear | Main | | | 30", "3 | Aiko | wear | Dou | | | 10")
+    assert under("What is new", report) == [
+        "- Aiko: Purse 1000 to 880 Hansatsu (-120). Got Katana. Katana: LiE 100 to 70. Dou: LiE 120 to 110.",
+        "- Forge: Katana: 2 to 1 in stock.",
+    ]
+    assert under("Near its limit", report) == [
+        "- Aiko: Katana has 70 LiE left, and lost 30 in 3 days: about 7 days to its limit."
+    ]
+    assert (under("Handouts to reprint", report), under("Edits to the past", report)) == (
+        ["- Changed: Aiko and Forge."],
+        [],
+    )
+    assert night.outcome.night.joinpath("campaign.xlsx").read_bytes() == night.path.read_bytes()
+    first = pdfs.tree(night.outcome.night)
+
+    report = night(5, "3 | Aiko | repair | Dou | Forge")  # a second run on one date, and more of the same day
+    assert night.outcome.night.name == "2026-03-05_2"
+    assert pdfs.tree(night.out / "nightly/2026-03-05") == first
+    assert under("What is new", report) == [
+        "- Aiko: Purse 880 to 870 Hansatsu (-10). Dou: left at Forge to repair 10 LiE, ready on day 4."
+    ]
+
+    report = night(12, "9 | Jiro | earn | | | | | 40", weapons=NVS["weapons"].replace("| 120 ", "| 140 "))
+    assert under("Edits to the past", report) == [
+        "- Ledger!C2: Katana's price changed, so Aiko's purchase on day 3 now costs 20 more.",
+        "- Weapons!G2: Katana's price changed from 120 to 140.",
+    ]
+    assert under("What is new", report)[0] == "- Jiro: Purse 100 to 140 Hansatsu (+40)."
+    assert under("Ready at the smith", report) == ["- Aiko: Dou came back from Forge on day 4."]
+    pdfs.assert_says(
+        night.outcome.night / "report.pdf", "now costs 20 more", "Over the campaign", "1000 to 850"
+    )
+    assert len(pdfs.pages(night.outcome.night / "report.pdf")) == 1
+
+    handouts = pdfs.tree(night.out / "handouts")
+    report = night(19, "16 | Aiko | wear | Main | | | 70", "16 | Jiro | pay | | | | | lots")
+    assert 'Error: "lots" is not a number' in under("Problems in the workbook", report)[0]
+    pdfs.assert_says(night.outcome.night / "report.pdf", "Ledger!H8", "The workbook has 1 error")
+    assert (pdfs.tree(night.out / "handouts"), night(20)) == (handouts, None)
+
+    night.rows[-1] = "16 | Jiro | pay | | | | | 15"
+    report = night(21)
+    assert "compared with the report of 2026-03-12 (day 9)" in report
+    assert under("Break rolls due", report) == ["- Aiko: Katana."]
+    assert report.index("Break rolls due") < report.index("What is new") < report.index("Over the campaign")
+
+    night.rows[1:3] = ["3 | Aiko | wear | Main | | | 20", "2 | Jiro | gain | Rice"]
+    assert under("Edits to the past", night(28)) == [
+        "- Ledger!C5: Something earlier changed, so Aiko's repair on day 3 now costs 10 less.",
+        '- Ledger!C3: Aiko\'s "wear Main: 30" on day 3 was edited (Amount 30 to 20).',
+        '- Ledger: Aiko\'s "wear Dou: 10" on day 3 was removed.',
+        '- Ledger!C4: Jiro\'s "gain Rice" on day 2 was added to a day already reported.',
+    ]
+    assert [night(date) for date in (29, 30, 31)] == [None] * 3
+    dates = sorted(folder.name[8:] for folder in (night.out / "nightly").iterdir())
+    assert dates == ["01", "05", "05_2", "12", "19", "21", "28"]
+    restored = night.out / "nightly/2026-03-12"
+    assert kajiya.show(restored) == json.loads((restored / "state.json").read_bytes())
+
+
+def test_names_stay_text_in_markdown(tmp_path):
+    night = Nights(tmp_path)
+    night(1)
+    assert r"\[x\](y) \*\<b\>" in night(2, "2 | Aiko | note | | | [x](y) *<b>")
+
+
+def test_a_workbook_that_cannot_be_opened_still_gets_a_report(tmp_path):
+    (tmp_path / "campaign.xlsx").write_bytes(b"torn")
+    done = run("nightly", "campaign.xlsx", "--date", "2026-03-01", cwd=tmp_path)
+    assert done.returncode == 1
+    pdfs.assert_says(tmp_path / "output/nightly/2026-03-01/report.pdf", "This file is damaged")
+
+
+def test_the_frozen_formats_still_open(tmp_path):
+    """Format 1, of a workbook and of the archive, exactly as it was first released."""
+    for frozen in sorted((ROOT / "tests/formats/1").iterdir()):
+        folder = shutil.copytree(frozen, tmp_path / frozen.name)
+        [old] = (folder / "output/nightly").iterdir()
+        before = pdfs.tree(old)
+        assert_holds(kajiya.show(folder / "campaign.xlsx"), json.loads(before["state.json"]))
+        write_day(folder / "campaign.xlsx", 99)
+        done = run("nightly", "campaign.xlsx", "--date", "2030-01-01", cwd=folder)
+        assert done.returncode == 0, done.stderr
+        report = (folder / "output/nightly/2030-01-01/report.md").read_text(encoding="utf-8")
+        assert f"compared with the report of {old.name}" in report
+        assert (under("Edits to the past", report), pdfs.tree(old)) == ([], before)
+
+
+def write_day(path, day):
+    book = openpyxl.load_workbook(path)
+    book["Ledger"].append([day, book["Characters"]["A2"].value, "note"])
+    book.save(path)
+
+
+def assert_holds(now, then):
+    """Keys may be added, but none may go or change."""
+    if isinstance(then, dict):
+        for name in then:
+            assert_holds(now[name], then[name])
+    elif isinstance(then, list):
+        for one, other in zip(now, then, strict=True):
+            assert_holds(one, other)
+    else:
+        assert now == then
+
+
+@pytest.mark.skipif(os.name == "nt", reason="cron's shell is sh")
+def test_the_cron_line_runs_in_a_bare_environment(tmp_path):
+    folder = tmp_path / "Aiko's 100% $HOME `game` 月"
+    make(folder, NVS)
+    (tmp_path / "kajiya").mkdir()
+    line = run("schedule", "campaign.xlsx", "--for", "cron", "--at", "4:30", cwd=folder).stdout.strip()
+    assert line.startswith("30 4 * * * ")
+    command = re.split(r"(?<!\\)%", line.split(" ", 5)[5])[0].replace(r"\%", "%")
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), "SHELL": "/bin/sh"}
+    outputs = [
+        subprocess.run(["/bin/sh", "-c", command], env=bare, cwd=tmp_path, capture_output=True, check=True)
+        for _ in range(2)
+    ]
+    assert len(list(folder.glob("output/nightly/*/report.pdf"))) == 1
+    assert outputs[1].stdout.startswith(b"No change since")
+
+
+def test_the_other_schedulers(tmp_path):
+    path = make(tmp_path / "A & B's", NVS).path
+    job = plistlib.loads(run("schedule", path, "--for", "launchd", "--out", tmp_path).stdout.encode())
+    assert job["ProgramArguments"][-4:] == ["nightly", str(path), "--out", str(tmp_path)]
+    assert job["StartCalendarInterval"] == {"Hour": 3, "Minute": 0}
+    task = run("schedule", path, "--for", "windows").stdout
+    assert task.startswith("Register-ScheduledTask") and f'nightly "{path}"'.replace("'", "''") in task
