@@ -1,5 +1,7 @@
 """The commands. Each imports its stage only when it runs, so that `--help` is instant."""
 
+import contextlib
+import datetime
 import io
 import os
 import sys
@@ -16,6 +18,7 @@ from kajiya.problems import CampaignError, KajiyaError, UsageError, has_errors
 
 if TYPE_CHECKING:
     from kajiya.render.workers import Workers
+    from kajiya.stages.build import Order
 
 app = typer.Typer(
     help="Gear, odds and handouts for tabletop GMs, from an Excel workbook.",
@@ -31,6 +34,12 @@ class EngineName(StrEnum):
     auto = "auto"
     weasyprint = "weasyprint"
     browser = "browser"
+
+
+class Scheduler(StrEnum):
+    cron = "cron"
+    launchd = "launchd"
+    windows = "windows"
 
 
 Source = Annotated[Path, Argument(metavar="PATH", help="A workbook, or a folder of them.")]
@@ -65,12 +74,21 @@ def new(
         str | None, Option(metavar="S", help="The game, as the System setting names it.")
     ] = None,
     example: Annotated[bool, Option("--example", help="Fill it with the example campaign.")] = False,
+    launcher: Annotated[
+        bool, Option("--launcher", help="Add a file to double-click, which builds it.")
+    ] = False,
 ) -> None:
     """Write a workbook to start from. Never overwrites."""
     from kajiya.stages import new as stage
 
-    workbook = stage.new(path, system, example=example)
-    screen.say(f"Wrote {workbook}. Open it, and read its first sheet.")
+    workbook = stage.workbook_path(path)
+    if not (launcher and workbook.exists()):
+        stage.new(path, system, example=example)
+        screen.say(f"Wrote {workbook}. Open it, and read its first sheet.")
+    if launcher:
+        screen.say(f"Wrote {stage.add_launcher(workbook)}. Double-click it to print your pages.")
+    else:
+        screen.say("For a file to double-click that prints your pages, run this again with --launcher.")
 
 
 @app.command()
@@ -104,6 +122,7 @@ def build(
     day: Day = None,
     paper: Annotated[str | None, Option(metavar="P", help="A4 or Letter.")] = None,
     engine: Engine = EngineName.auto,
+    watch: Annotated[bool, Option("--watch", help="Build again on each save, until Ctrl+C.")] = False,
 ) -> None:
     """Print the handouts and the GM's pages."""
     from kajiya.render.workers import Workers
@@ -112,12 +131,66 @@ def build(
         from kajiya.stages import build as stage
 
         order = stage.Order(path, out, day, paper)
-        screen.built(stage.build(order, workers, screen.progress), out)
+        if watch:
+            _watch(order, workers)
+        else:
+            screen.built(stage.build(order, workers, screen.progress), out)
+            _name_the_engine(workers)
+
+
+def _watch(order: "Order", workers: "Workers") -> None:
+    from kajiya.stages.watch import watch
+
+    _name_the_engine(workers)
+    with contextlib.suppress(KeyboardInterrupt):
+        for result in watch(order, workers, screen.progress):
+            if isinstance(result, KajiyaError):
+                explain(result)
+            else:
+                screen.built(result, order.out)
+            screen.tell(f"Watching {order.path}. Save it to build again; Ctrl+C stops.")
+
+
+@app.command()
+def nightly(
+    path: Source,
+    out: Out = OUTPUT,
+    engine: Engine = EngineName.auto,
+    date: Annotated[
+        datetime.datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="File it under this date."),
+    ] = None,
+) -> None:
+    """Build, archive, and report what has changed."""
+    from kajiya.render.workers import Workers
+
+    with Workers(engine.value, parallel=True) as workers:
+        from kajiya.stages.build import Order
+        from kajiya.stages.nightly import nightly as stage
+
+        outcome = stage(Order(path, out), workers, (date or datetime.datetime.now()).date())
         _name_the_engine(workers)
+    screen.night(outcome)
+    raise typer.Exit(1 if has_errors(outcome.problems) else 3 if outcome.failures else 0)
+
+
+@app.command()
+def schedule(
+    path: Source,
+    out: Out = OUTPUT,
+    at: Annotated[str, Option(metavar="HH:MM", help="The time of day.")] = "03:00",
+    scheduler: Annotated[Scheduler | None, Option("--for", help="If not this system's own.")] = None,
+) -> None:
+    """Print the entry that makes this system run `nightly`."""
+    from kajiya.stages import scripts
+
+    entry = scripts.schedule(path, out, at, scheduler or scripts.SCHEDULER)
+    screen.tell(entry.how)
+    screen.say(entry.text)
 
 
 def _name_the_engine(workers: "Workers") -> None:
-    if workers.wanted == "auto" and (browser := workers.engine.result().browser):
+    if workers.wanted == "auto" and (browser := workers.engine().browser):
         screen.tell(f"note: WeasyPrint cannot load here, so the PDFs are printed by {browser}.")
 
 
@@ -165,6 +238,16 @@ def odds(
         screen.as_json(matchups.odds_facts(campaign, question))
     else:
         screen.tables([matchups.odds_table(campaign, question)])
+
+
+@app.command()
+def doctor() -> None:
+    """Say what this machine lacks, and how to mend it."""
+    from kajiya.stages.doctor import examine
+
+    diagnosis = examine()
+    screen.say("\n".join(diagnosis.lines))
+    raise typer.Exit(0 if diagnosis.can_print else 3)
 
 
 def explain(failure: KajiyaError) -> int:

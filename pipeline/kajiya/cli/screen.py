@@ -14,6 +14,7 @@ from kajiya.results import Built
 from kajiya.table import Table
 
 if TYPE_CHECKING:
+    from kajiya.stages.nightly import Outcome
     from kajiya.workbook.layout import PassedOver
 
 _PIPE_WIDTH = 160
@@ -88,3 +89,14 @@ def built(result: Built, out: Path) -> None:
         return
     say(f"Wrote {len(result.changed)} of {words.count(len(result.files), 'file')} in {out}.")
     say(f"Share {out / 'handouts'}. Your own pages start at {out / 'gm' / 'index.html'}.")
+
+
+def night(outcome: "Outcome") -> None:
+    problems(outcome.problems)
+    for label, messages in (("note", outcome.notices), ("error", outcome.failures)):
+        for message in messages:
+            tell(f"{label}: {message}")
+    if outcome.added:
+        say(f"The report is {outcome.night / 'report.pdf'}.")
+    else:
+        say(f"No change since {outcome.night.name}, so nothing was added to the archive.")

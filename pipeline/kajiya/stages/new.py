@@ -7,6 +7,7 @@ from kajiya.campaign.actions import actions_of
 from kajiya.campaign.sheets import settings_of, sheets_of
 from kajiya.campaign.system import System
 from kajiya.problems import MachineError, UsageError
+from kajiya.stages.scripts import launcher
 from kajiya.systems import GAMES
 from kajiya.table import Table
 from kajiya.words import listed
@@ -24,40 +25,48 @@ _STEPS = (
 _SAMPLE_COLUMNS = ("Who", "Action", "Item", "With", "Detail", "Amount", "Qty", "Total")
 
 
-def new(path: Path, game: str | None, *, example: bool) -> Path:
-    name = (game or next(iter(GAMES))).casefold()
-    if name not in GAMES:
-        raise UsageError(f'There is no system "{game}". Use {listed(GAMES, "or")}.')
-    title = path.stem if path.suffix.lower() == ".xlsx" else path.resolve().name
+def workbook_path(path: Path) -> Path:
+    """A name without .xlsx is a folder to make the workbook in."""
     if path.is_dir() or not path.suffix:
-        path /= "campaign.xlsx"
+        return path / "campaign.xlsx"
     if path.suffix.lower() != ".xlsx":
         raise UsageError(f"A workbook's name ends in .xlsx. Try {path.with_suffix('.xlsx')}.")
-    if example:
-        data = files("kajiya.examples").joinpath(name).joinpath("campaign.xlsx").read_bytes()
-    else:
-        data = workbook_for(name, {"Settings": [{"Setting": "Campaign", "Value": title}]})
-    if not create(path, data):
-        raise UsageError(f"{path} already exists, and Kajiya never overwrites. Choose another name.")
     return path
 
 
-def create(path: Path, data: bytes) -> bool:
-    """False if there is such a file already."""
+def new(path: Path, game: str | None, *, example: bool) -> None:
+    name = (game or next(iter(GAMES))).casefold()
+    if name not in GAMES:
+        raise UsageError(f'There is no system "{game}". Use {listed(GAMES, "or")}.')
+    workbook = workbook_path(path)
+    if example:
+        data = files("kajiya.examples").joinpath(name).joinpath("campaign.xlsx").read_bytes()
+    else:
+        title = path.stem if workbook == path else path.resolve().name
+        data = workbook_for(name, {"Settings": [{"Setting": "Campaign", "Value": title}]})
+    _create(workbook, data)
+
+
+def add_launcher(workbook: Path) -> Path:
+    path, script = launcher(workbook)
+    _create(path, script)
+    path.chmod(0o755)
+    return path
+
+
+def _create(path: Path, data: bytes) -> None:
+    if path.exists():
+        raise UsageError(f"{path} already exists, and Kajiya never overwrites. Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            return False
-        with path.open("xb") as file:
-            try:
-                file.write(data)
-                file.flush()
-            except OSError:
-                path.unlink()
-                raise
+        path.touch(exist_ok=False)
+        try:
+            path.write_bytes(data)
+        except OSError:
+            path.unlink()
+            raise
     except OSError as failure:
         raise MachineError(f"{path} cannot be written ({failure.strerror}).") from failure
-    return True
 
 
 def with_defaults(name: str) -> System:

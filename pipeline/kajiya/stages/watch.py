@@ -1,0 +1,78 @@
+"""Building again on each save."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from kajiya.document import Document
+from kajiya.problems import CampaignError, KajiyaError, MachineError, UsageError
+from kajiya.render.workers import Workers
+from kajiya.results import Built
+from kajiya.stages.build import Order, Progress, build
+from kajiya.workbook.files import is_workbook
+
+_TICK = 0.04
+_RETRY = 3.0
+
+
+class _SavedAgainError(Exception):
+    """The build in hand is already out of date."""
+
+
+def watch(order: Order, workers: Workers, progress: Progress) -> Iterator[Built | KajiyaError]:
+    """The result of a first build, and of one after each save, for ever.
+
+    A campaign is a handful of files, so this looks at their sizes and times instead of subscribing to
+    events. That also sees a save made during a build, a save by renaming, and a network folder.
+    """
+    if not order.path.exists():
+        raise UsageError(f"There is no file or folder at {order.path}. Check the spelling.")
+    workers.engine()
+    obstacle = None
+    while True:
+        seen = _once_still(order.path)
+
+        def unless_saved_again(documents: list[Document], seen: object = seen) -> Iterator[Document]:
+            for document in progress(documents):
+                if _look(order.path) != seen:
+                    raise _SavedAgainError
+                yield document
+
+        patience = float("inf")
+        try:
+            yield build(order, workers, unless_saved_again)
+            obstacle = None
+        except _SavedAgainError:
+            pass
+        except MachineError as failure:  # such as a PDF open in a viewer, which clears without a save
+            if str(failure) != obstacle:
+                yield failure
+            obstacle, patience = str(failure), _RETRY
+        except (CampaignError, UsageError) as failure:
+            time.sleep(5 * _TICK)  # the file may only have been half written, or between two names
+            if _look(order.path) == seen:
+                yield failure
+        give_up = time.monotonic() + patience
+        while _look(order.path) == seen and time.monotonic() < give_up:
+            time.sleep(_TICK)
+
+
+def _once_still(path: Path) -> object:
+    seen = _look(path)
+    while True:
+        time.sleep(_TICK)
+        if (now := _look(path)) == seen:
+            return seen
+        seen = now
+
+
+def _look(path: Path) -> object:
+    """What would differ after any save of a workbook or a template."""
+    found = {}
+    with contextlib.suppress(OSError):  # a file that vanishes meanwhile is itself a change
+        workbooks = list(filter(is_workbook, path.iterdir())) if path.is_dir() else [path]
+        for file in (*workbooks, *((path if path.is_dir() else path.parent) / "templates").rglob("*")):
+            status = file.stat()
+            found[file] = status.st_mtime_ns, status.st_size, status.st_ino
+    return found
