@@ -3,6 +3,7 @@
     python run.py build workbooks/nvs    any kajiya command
     python run.py test                   the tests; further arguments go to pytest
     python run.py regenerate             the example workbooks and the reference pages
+    python run.py benchmark              the figures in docs/speed.md
 
 The locked packages go into `.venv` beside this file, and nowhere else.
 """
@@ -17,6 +18,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ENVIRONMENT = HERE / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SCRIPTS = {"regenerate": "tools/regenerate.py", "benchmark": "benchmarks/measure.py"}
 
 
 def set_up(lock: str) -> None:
@@ -45,8 +47,8 @@ def main(arguments: list) -> int:
         set_up("requirements-dev.txt")
         return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=HERE)
     set_up("requirements.txt")
-    if arguments == ["regenerate"]:
-        return subprocess.call([str(PYTHON), str(HERE / "tools" / "regenerate.py")])
+    if arguments and arguments[0] in SCRIPTS:
+        return subprocess.call([str(PYTHON), str(HERE / SCRIPTS[arguments[0]]), *arguments[1:]])
     return subprocess.call([str(PYTHON), "-P", "-m", "kajiya", *arguments])
 
 

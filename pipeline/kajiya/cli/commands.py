@@ -64,7 +64,9 @@ def _options(
         bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    from kajiya.render.workers import collect_garbage_rarely
+
+    collect_garbage_rarely()
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import errno
 import hashlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -113,6 +113,15 @@ class OutputFolder:
             self._manifest.files[name] = _digest(data)
         except OSError as failure:
             self.failures.append(_explain(path, failure))
+
+    def refresh(self, name: str, data: bytes) -> None:
+        """Write a file ahead of `prepare`, if it is one that Kajiya has written before."""
+        if name in self._manifest.files:
+            self._manifest.files[name] = None
+            self.save()
+            with suppress(OSError):  # `write` tries again, and reports it
+                replace_file(self.root / name, data)
+                self.changed.append(self.root / name)
 
     def _set_aside(self, name: str) -> None:
         """A file that Kajiya did not write is in the way."""

@@ -10,11 +10,11 @@ _ACROSS, _PER_SHEET = 3, 9
 
 # In points; cards.css has the same sizes. The width has slack for another font.
 _WIDTH, _HEIGHT = 147.0, 215.0
-_TITLE, _TITLE_LINE = 11.0, 13.5
+_TITLE, _LONG_TITLE = (11.0, 13.5), (8.0, 10.0)  # the size of the type, and of its lines
 _TEXT, _TEXT_LINE, _PARAGRAPH_GAP = 7.0, 9.5, 2.5
 _BIG, _BIG_ROW, _STAT, _STAT_ROW = 17.0, 35.0, 8.0, 26.0
 _HEADLINE, _HEADLINE_LINE, _WEAR = 8.0, 12.0, 36.0
-_LONGEST_TITLE = 4
+_MOST_TITLE_LINES = 5
 
 
 def deal(pieces: list[dict[str, Any]]) -> list[dict[str, list[list[Card | None]]]]:
@@ -40,9 +40,13 @@ def _that_fit(pairs: list[list[str]], size: float) -> list[list[str]]:
 def _cards(piece: dict[str, Any]) -> list[Card]:
     look = piece["look"]
     name = piece["name"] + (f" \u00d7{piece['qty']}" if piece["qty"] > 1 else "")
-    title_lines = wrap(name, _WIDTH / _TITLE)
+    is_long = len(wrap(name, _WIDTH / _TITLE[0])) > 2
+    title_type = _LONG_TITLE if is_long else _TITLE
+    title_lines = wrap(name, _WIDTH / title_type[0])
     title = (
-        name if len(title_lines) <= _LONGEST_TITLE else "".join(title_lines[: _LONGEST_TITLE - 1]) + "\u2026"
+        name
+        if len(title_lines) <= _MOST_TITLE_LINES
+        else "".join(title_lines[:_MOST_TITLE_LINES])[:-2] + "\u2026"
     )
     big = _that_fit([pair for pair in look["headline"] if pair[0]], _BIG)
     stats = _that_fit([pair for pair in look["stats"] if pair not in look["headline"]], _STAT)
@@ -61,13 +65,14 @@ def _cards(piece: dict[str, Any]) -> list[Card]:
     slot = piece["slot"] or ""
     kinds = [part for part in look["kind"].split(" \u00b7 ") if part not in slot]
     kind = " \u00b7 ".join(filter(None, (slot, *kinds)))
-    room = _HEIGHT - _height(title, _TITLE, _TITLE_LINE) - _height(kind, _TEXT, _TEXT_LINE) - 6
+    room = _HEIGHT - _height(title, *title_type) - _height(kind, _TEXT, _TEXT_LINE) - 6
     first = room - _BIG_ROW * bool(big) - _STAT_ROW * bool(stats) - _WEAR * look["wears"]
     first -= _height(headline, _HEADLINE, _HEADLINE_LINE)
     faces = list(_fill(paragraphs, first, room))
     return [
         {
             "title": title,
+            "long_title": is_long,
             "kind": kind,
             "sheet": piece["sheet"],
             "number": number + 1,

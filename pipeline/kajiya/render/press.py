@@ -47,6 +47,9 @@ class Press:
         html = self.templates.html(section)
         return _Job(key, self._workers.submit(engines.print_html, self._engine, html, folders))
 
+    def is_new(self, document: Document) -> bool:
+        return any(isinstance(self._jobs[section].result, Future) for section in document.sections)
+
     def finish(self, section: Section) -> Printed:
         job = self._jobs[section]
         if isinstance(job.result, Future):

@@ -1,5 +1,6 @@
 """The processes that print. Start them early: they load WeasyPrint while the workbook is being read."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -52,7 +53,14 @@ def result_of(future: Future[_T]) -> _T:
         raise MachineError(_STOPPED) from failure
 
 
+def collect_garbage_rarely() -> None:
+    """Layout and replay make many small objects and keep most. At Python's usual rate, looking for
+    garbage among them takes a large part of the time. Only Kajiya's own processes call this."""
+    gc.set_threshold(200_000, 2, 2)
+
+
 def _start() -> None:
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the main process's to handle
     threading.Thread(target=_follow_parent, daemon=True).start()
 

@@ -22,7 +22,6 @@ from kajiya.stages.load import load
 from kajiya.stages.misprints import misprints
 from kajiya.views.documents import Binder
 from kajiya.views.facts import state_facts
-from kajiya.views.handouts import handouts
 from kajiya.views.spreadsheet import state_sheets
 from kajiya.workbook.writing import results_workbook
 
@@ -37,6 +36,8 @@ class Order:
     out: Path
     day: int | None = None
     paper: str | None = None
+    hurry: bool = False
+    """Whether to write changed backs and shop sheets before anything else is even worked out."""
 
 
 def build(order: Order, workers: Workers, progress: Progress = iter) -> Built:
@@ -45,42 +46,42 @@ def build(order: Order, workers: Workers, progress: Progress = iter) -> Built:
     workers.engine()  # without one, nothing is written
     with hold(order.out) as folder:
         folder.claim(identity(order, campaign))
-        built = publish(
-            Binder(campaign, paper),
-            press_for(order.path, campaign.system.name, workers, folder),
-            folder,
-            progress,
-        )
+        press = press_for(order.path, campaign.system.name, workers, folder)
+        built = publish(Binder(campaign, paper), press, folder, progress, hurry=order.hurry)
     if folder.failures:
         raise MachineError("\n".join([*folder.failures, "Everything else was written."]))
     return built
 
 
-def publish(binder: Binder, press: Press, folder: OutputFolder, progress: Progress) -> Built:
-    campaign = binder.campaign
+def publish(
+    binder: Binder, press: Press, folder: OutputFolder, progress: Progress, *, hurry: bool = False
+) -> Built:
+    """Set every page printing, then write each file as it is done. The files that need no engine are
+    made here while the workers are busy."""
     try:
-        pages = list(handouts(campaign))
-        sheets = press.start(binder.sheets(pages))
-        documents = sheets + press.start(binder.gm_documents()) + press.start(binder.packs(pages, sheets))
-        others: dict[str, Callable[[], bytes]] = {
-            "gm/index.html": lambda: press.templates.html(binder.index(documents)).encode(),
-            "gm/state.json": lambda: as_json(state_facts(campaign)),
-            "gm/state.xlsx": lambda: results_workbook(state_sheets(campaign)),
+        documents = press.start(binder.sheets())
+        if hurry:
+            for sheet in filter(press.is_new, documents):
+                folder.refresh(sheet.path, press.pdf(sheet))
+        documents += press.start(binder.gm_documents()) + press.start(binder.packs(documents))
+        others = {
+            "gm/index.html": press.templates.html(binder.index(documents)).encode(),
+            "gm/state.json": as_json(state_facts(binder.campaign)),
+            "gm/state.xlsx": results_workbook(state_sheets(binder.campaign)),
         }
         names = [*(document.path for document in documents), *others]
         folder.prepare(names)
         for document in progress(documents):
-            if others and document.path.startswith("gm/"):  # while the workers are still busy
-                while others:
-                    name, make = others.popitem()
-                    folder.write(name, make())
             folder.write(document.path, press.pdf(document))
+        for name, data in others.items():
+            folder.write(name, data)
     finally:
         press.cancel()
     folder.save()
     press.tidy()
-    warnings = [*campaign.problems, *misprints(campaign, press.templates.folders, list(press.results()))]
-    return Built([folder.root / name for name in names], folder.changed, warnings, folder.notices)
+    warnings = misprints(binder.campaign, press.templates.folders, list(press.results()))
+    files = [folder.root / name for name in names]
+    return Built(files, folder.changed, [*binder.campaign.problems, *warnings], folder.notices)
 
 
 def press_for(source: Path | None, game: str, workers: Workers, folder: OutputFolder) -> Press:

@@ -1,8 +1,6 @@
 """From a path to a replayed campaign."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +31,7 @@ def read(path: Path, day: int | None = None) -> Reading:
     if has_errors(problems):
         return Reading(files, problems, None)
     try:
-        with _without_collection():
-            campaign = read_campaign(files, GAMES, day, problems)
+        campaign = read_campaign(files, GAMES, day, problems)
     except CampaignError as refusal:
         return Reading(files, refusal.problems, None)
     return Reading(files, campaign.problems, campaign)
@@ -43,15 +40,3 @@ def read(path: Path, day: int | None = None) -> Reading:
 def load(path: Path, day: int | None = None) -> Campaign:
     """Raises `CampaignError` if the campaign has errors."""
     return read(path, day).sound()
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A long replay keeps nearly all that it makes, so looking for garbage in it only slows it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

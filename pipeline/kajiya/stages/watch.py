@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from kajiya.document import Document
@@ -41,7 +42,7 @@ def watch(order: Order, workers: Workers, progress: Progress) -> Iterator[Built 
 
         patience = float("inf")
         try:
-            yield build(order, workers, unless_saved_again)
+            yield build(replace(order, hurry=True), workers, unless_saved_again)
             obstacle = None
         except _SavedAgainError:
             pass

@@ -12,7 +12,7 @@ from kajiya.document import Document, Section
 from kajiya.table import Table, worth_printing
 from kajiya.views import fights
 from kajiya.views.advice import advice_table
-from kajiya.views.handouts import Handout
+from kajiya.views.handouts import handouts
 from kajiya.views.npcs import npc_groups
 from kajiya.views.picker import picker
 from kajiya.views.report import report_tables
@@ -59,22 +59,22 @@ class Binder:
         printed = worth_printing(*tables)
         return [self.for_gm(template, title, stamp, tables=printed)] if printed else []
 
-    def sheets(self, handouts: Sequence[Handout]) -> list[Document]:
+    def sheets(self) -> Iterator[Document]:
         """The character backs and the shop sheets."""
-        documents = []
-        for handout in handouts:
+        for handout in handouts(self.campaign):
             stamp = f"Last changed on day {handout.changed}" if handout.changed else "As the campaign began"
             section = self.section(
                 handout.kind, handout.name, stamp, gm=False, **{handout.kind: handout.data}
             )
-            documents.append(Document(handout.path, handout.name, [section]))
-        return documents
+            yield Document(handout.path, handout.name, [section])
 
-    def packs(self, handouts: Sequence[Handout], sheets: Sequence[Document]) -> Iterator[Document]:
+    def packs(self, sheets: Sequence[Document]) -> Iterator[Document]:
+        """The cards, made from what the backs show, and everything in one file."""
+        backs = [data for sheet in sheets if (data := sheet.sections[0].data.get("character"))]
         cards = [
-            self.section("cards", f"{handout.name}: cards", "", gm=False, owner=handout.name, cards=pieces)
-            for handout in handouts
-            if (pieces := [shown for shown in handout.data.get("gear", ()) if shown.sheet != GOODS])
+            self.section("cards", f"{back['name']}: cards", "", gm=False, owner=back["name"], cards=pieces)
+            for back in backs
+            if (pieces := [shown for shown in back["gear"] if shown.sheet != GOODS])
         ]
         if cards:
             yield Document("handouts/cards.pdf", "Gear cards", cards, duplex=True)
@@ -100,7 +100,7 @@ class Binder:
                 actions=actions,
                 written=campaign.system.written_tallies,
             )
-            for batch in _batches(party) or [[]]
+            for batch in _batches(party, 8) or [[]]
         ]
         yield Document("gm/tally.pdf", "Tally", sheets)
         groups = [

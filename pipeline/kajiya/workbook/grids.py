@@ -1,5 +1,6 @@
 """An .xlsx file's sheets as grids of raw values. The only module that reads through openpyxl."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -7,12 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
-import openpyxl
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import ParseError, iterparse
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.utils.cell import range_boundaries
+from defusedxml.ElementTree import ParseError
+from defusedxml.ElementTree import iterparse as guarded_iterparse
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
+from openpyxl.styles.stylesheet import apply_stylesheet
+from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, ROW_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
@@ -23,7 +27,9 @@ from kajiya.workbook.files import SAVE_AS, File
 MAX_UNZIPPED_MB = 500
 MAX_ROWS = 250_000
 _MERGE_TAG = f"{{{SHEET_MAIN_NS}}}mergeCell"
+_TEXT_TAG = f"{{{SHEET_MAIN_NS}}}t"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # the container of .xls files and of encrypted .xlsx files
+_PERCENT = re.compile(r'(?:"[^"]*"|\\.|[^"\\])*%')  # a number format with a % that is not in quotes
 _UNSAVED = Fault(
     "This formula has no saved result. Open the workbook in Excel or LibreOffice and save it, "
     "or type the value."
@@ -44,23 +50,34 @@ class Grid:
 
 
 class Xlsx:
-    """An open workbook. Anything that makes it unreadable is raised as a `CampaignError`."""
+    """An open workbook. Anything that makes it unreadable is raised as a `CampaignError`.
+
+    This drives openpyxl's reader step by step. Its read-only row iterator gives a formula or its result
+    but never both, trusts the size that a sheet declares, drops merged ranges, and opens every sheet.
+    """
 
     def __init__(self, file: File) -> None:
         self.name = file.name
         with self._explained():
             self._screen(file.data)
-            self._book = openpyxl.load_workbook(BytesIO(file.data), read_only=True, keep_links=False)
-        self.titles = [sheet.title for sheet in self._book.worksheets]
+            reader: Any = ExcelReader(BytesIO(file.data), read_only=True, keep_links=False)
+            reader.read_manifest()
+            reader.read_strings()
+            reader.read_workbook()
+            apply_stylesheet(reader.archive, reader.wb)
+            self._reader = reader
+            self._parts: dict[str, str] = {
+                sheet.name: link.target
+                for sheet, link in reader.parser.find_sheets()
+                if "chartsheet" not in link.Type
+            }
+        self.titles = list(self._parts)
 
     def grid(self, title: str) -> Grid:
-        # openpyxl's row iterator gives a formula or its result but never both, trusts the size
-        # that the sheet declares, and drops merged ranges. Its parser has none of these limits.
-        sheet: Any = self._book[title]
         grid = Grid(self.name, title)
-        with self._explained(), sheet._get_source() as source:
-            parser = _Parser(sheet, source, grid)
-            for _, element in iterparse(source):
+        with self._explained(), self._reader.archive.open(self._parts[title]) as source:
+            parser = _Parser(self._reader, grid)
+            for _, element in iterparse(source):  # safe: `_screen` has refused entities
                 if element.tag == ROW_TAG:
                     parser.add_row(element)
                     element.clear()
@@ -92,8 +109,7 @@ class Xlsx:
                     "reads. Delete unused rows and sheets, or split it into several workbooks."
                 )
             for name in archive.namelist():
-                if name.endswith((".xml", ".rels")):
-                    _refuse_entities(archive, name)
+                _refuse_entities(archive, name)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -118,49 +134,66 @@ def _refuse_entities(archive: zipfile.ZipFile, name: str) -> None:
     """Entities are declared before a part's first tag, so that is as far as this reads."""
     with archive.open(name) as part:
         try:
-            next(iterparse(part, events=("start",)))
+            next(guarded_iterparse(part, events=("start",)))
         except ParseError:
-            return  # matters only if the part is needed, and is reported then
+            return  # a picture, or damage that is reported if the part is needed
 
 
 class _Parser(WorkSheetParser):
-    def __init__(self, sheet: Any, source: Any, grid: Grid) -> None:
-        book = sheet.parent
+    def __init__(self, reader: Any, grid: Grid) -> None:
+        book = reader.wb
         super().__init__(
-            source,
-            sheet._shared_strings,
+            "",
+            reader.shared_strings,
             data_only=True,
             epoch=book.epoch,
             date_formats=book._date_formats,
             timedelta_formats=book._timedelta_formats,
         )
         self._grid = grid
+        self._strings = reader.shared_strings
+        formats = BUILTIN_FORMATS | dict(enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
         self._percent_styles = {
-            style
-            for style in range(len(book._cell_styles))
-            if "%" in (ReadOnlyCell(sheet, 1, 1, None, style_id=style).number_format or "")
+            number
+            for number, style in enumerate(book._cell_styles)
+            if _PERCENT.match(formats.get(style.numFmtId, ""))
         }
 
     def add_row(self, row: Any) -> None:
-        number, parsed = self.parse_row(row)
-        self.row_dimensions.clear()
+        self.row_counter = number = int(float(row.get("r") or self.row_counter + 1))
         filled: dict[int, object] = {}
-        for element, cell in zip(row, parsed, strict=True):
-            value = cell["value"]
-            if (formula := element.find(FORMULA_TAG)) is not None:
-                if (formula.text or "").upper().startswith(("SUM(", "SUBTOTAL(")):
-                    self._grid.sums.add(number)
-                saved_as_empty = element.get("t") == "str" and element.find(VALUE_TAG) is not None
-                if value is None and not saved_as_empty:
-                    value = _UNSAVED
-            if cell["data_type"] == "e" and value is not _UNSAVED:
-                value = Fault(f"This cell shows the error {value}. Mend its formula, or type a value.")
-            elif cell["style_id"] in self._percent_styles and type(value) in (int, float):
-                value = Percent(value)
+        column = 0
+        for cell in row:
+            place = cell.get("r")
+            column = column_index_from_string(place.rstrip("0123456789")) if place else column + 1
+            value = self._value(cell) if len(cell) else None
             if value is not None and not (isinstance(value, str) and not value.strip()):
-                filled[cell["column"]] = value
+                filled[column] = value
         if filled:
             self._grid.rows[number] = filled
+
+    def _value(self, cell: Any) -> object:
+        kind, first = cell.get("t"), cell[0]
+        # Plain text is most of a ledger, and openpyxl is slow at it.
+        if kind == "s" and first.tag == VALUE_TAG and first.text:
+            return self._strings[int(first.text)]
+        if kind == "inlineStr" and len(first) == 1 and first[0].tag == _TEXT_TAG:
+            return first[0].text
+        parsed = self.parse_cell(cell)
+        value = parsed["value"]
+        if first.tag == FORMULA_TAG:
+            if (first.text or "").upper().startswith(("SUM(", "SUBTOTAL(")):
+                self._grid.sums.add(self.row_counter)
+            saved_as_empty = kind == "str" and cell.find(VALUE_TAG) is not None
+            if value is None and not saved_as_empty:
+                return _UNSAVED
+        if parsed["data_type"] == "e":
+            return Fault(f"This cell shows the error {value}. Mend its formula, or type a value.")
+        return (
+            Percent(value)
+            if parsed["style_id"] in self._percent_styles and type(value) in (int, float)
+            else value
+        )
 
 
 def _spread(grid: Grid, merged: str) -> None:

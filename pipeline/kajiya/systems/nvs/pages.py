@@ -37,6 +37,7 @@ class NvsPages(Pages):
         limit = character["CAR"]
         return {
             "weapons": [{"slot": slot, "piece": placed.get(slot)} for slot in slots.WEAPON_SLOTS],
+            "long_range": any(len(dict(s.look.stats).get("Rng", "")) > 4 for s in gear if s.slot),
             "areas": [
                 {"name": area, "pieces": [placed[slot] for slot in names if slot in placed]}
                 for area, names in slots.AREAS.items()

@@ -1,0 +1,88 @@
+"""Seeded campaigns of any size, in which every character has all 36 slots filled."""
+
+import random
+
+from openpyxl import Workbook
+
+from kajiya.systems.nvs.slots import CATALOGUE_SLOTS, WEAPON_SLOTS, sides
+
+LEDGER = ["Day", "Who", "Action", "Item", "With", "Detail", "Amount", "Qty", "Total", "Days"]
+
+
+def sheets(characters, rows):
+    """Sixty characters get 10 shops, 250 weapons and 300 pieces of armor; other sizes in proportion."""
+    pick = random.Random(1)
+    people = [f"Hero {n}" for n in range(characters)]
+    shops = [f"Forge {n}" for n in range(max(1, characters // 6))]
+    weapons = [f"Blade {n}" for n in range(characters * 25 // 6)]
+    armor = {f"Plate {n}": CATALOGUE_SLOTS[n % len(CATALOGUE_SLOTS)] for n in range(characters * 5)}
+    fitting = {slot: [name for name in armor if armor[name] == slot] for slot in CATALOGUE_SLOTS}
+    gear = [[who, pick.choice(weapons), slot] for who in people for slot in WEAPON_SLOTS]
+    gear += [
+        [who, pick.choice(fitting[s]), worn] for who in people for s in CATALOGUE_SLOTS for worn in sides(s)
+    ]
+    stats = pick.randint
+    return {
+        "Ledger": [LEDGER, *_ledger(pick, people, shops, rows)],
+        "Characters": [
+            ["Name", "Player", "Money", "HEA", "STR", "STA", "CAR"],
+            *(
+                [who, f"Player {n}", 10**6, stats(101, 120), stats(1, 4), stats(1, 4), 8]
+                for n, who in enumerate(people)
+            ),
+        ],
+        "Gear": [["Owner", "Item", "Slot"], *gear],
+        "Weapons": [
+            ["Name", "AtP", "LiE", "Mas", "Vel", "CoA", "Price", "Weight"],
+            *(
+                [name, stats(5, 40), stats(40, 250), *(stats(0, 3) for _ in "MVC"), stats(5, 700), 1]
+                for name in weapons
+            ),
+        ],
+        "Armor": [
+            ["Name", "Slot", "AR", "LiE", "DEF", "Price", "Weight"],
+            *(
+                [name, slot, stats(1, 20), stats(40, 250), stats(2, 12), stats(5, 200), 0.1]
+                for name, slot in armor.items()
+            ),
+        ],
+        "Goods": [["Name", "Price", "Weight"], ["Rice", 1, 0.1]],
+        "Shops": [
+            ["Name", "Markup", "Repair price"],
+            *([name, n / 20, 1 + n % 3] for n, name in enumerate(shops)),
+        ],
+        "Stock": [
+            ["Shop", "Item"],
+            *([shop, item] for shop in shops for item in ["Rice", *pick.sample([*weapons, *armor], 30)]),
+        ],
+    }
+
+
+def _ledger(pick, people, shops, rows):
+    """Fights, shopping and same-day repairs, at 25 rows a day."""
+    slots = [*WEAPON_SLOTS, *(worn for slot in CATALOGUE_SLOTS for worn in sides(slot))]
+    worn = []
+    for n in range(rows):
+        day, who, slot, roll = 1 + n // 25, pick.choice(people), pick.choice(slots), pick.random()
+        if roll < 0.1 and worn:
+            who, slot = worn.pop(pick.randrange(len(worn)))
+            yield [day, who, "repair", slot, pick.choice(shops), None, None, None, None, 0]
+        elif roll < 0.2:
+            yield [day, who, "buy", "Rice", pick.choice(shops), None, None, pick.randint(1, 5)]
+        elif roll < 0.3:
+            yield [day, who, "earn", None, None, "A day's work", None, None, pick.randint(1, 90)]
+        else:
+            yield [day, who, "clash", slot, None, None, pick.randint(1, 6)]
+            if (who, slot) not in worn and len(worn) < 50:
+                worn.append((who, slot))
+
+
+def write(path, contents):
+    book = Workbook(write_only=True)
+    for title, rows in contents.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    book.save(path)
+    return path

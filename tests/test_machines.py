@@ -1,0 +1,83 @@
+"""Machines without Pango, without a browser, or with neither."""
+
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import kajiya
+import pdfs
+from campaigns import NVS, make, run
+from kajiya.stages import doctor, scripts
+
+
+@pytest.fixture
+def without_pango(tmp_path):
+    """An environment in which WeasyPrint fails to load just as it does then."""
+    (tmp_path / "weasyprint.py").write_text("print('-----')\nraise OSError('cannot load library libpango')")
+    return os.environ | {"PYTHONPATH": str(tmp_path)}
+
+
+def test_auto_falls_back_to_the_browser_which_prints_the_same(tmp_path, program, without_pango):
+    program("chromium", "google-chrome", "msedge")
+    result = make(tmp_path / "game", NVS, {"Paper": "Letter", "Campaign": "Yūgiri 峠"})
+    done = run("build", result.path, "--out", tmp_path / "browser", env=without_pango)
+    assert (done.returncode, "warning" in done.stderr, "-----" in done.stdout) == (0, False, False)
+    assert "WeasyPrint cannot load here, so the PDFs are printed by" in done.stderr
+    out = result.build()
+    assert pdfs.tree(out).keys() == pdfs.tree(tmp_path / "browser").keys()
+    for ours in out.rglob("*.pdf"):
+        theirs = tmp_path / "browser" / ours.relative_to(out)
+        assert (pdfs.size(theirs), len(pdfs.pages(theirs))) == ((216, 279), len(pdfs.pages(ours))), ours
+        if ours.name != "report.pdf":  # where a page break, and so a repeated heading, may fall elsewhere
+            assert Counter(pdfs.text(theirs).replace(" ", "")) == Counter(pdfs.text(ours).replace(" ", "")), (
+                ours
+            )
+    pdfs.assert_says(tmp_path / "browser/handouts/characters/Aiko.pdf", "Yūgiri 峠", "pierces on 5+ (33%)")
+
+
+def test_with_neither_engine_only_printing_fails(tmp_path, without_pango):
+    bare = without_pango | {"KAJIYA_BROWSER": "no-such-browser"}
+    commands = [
+        ["new", "a.xlsx", "--example"],
+        ["check", "a.xlsx"],
+        ["show", "a.xlsx"],
+        ["odds", "a.xlsx", "Aiko"],
+    ]
+    assert [run(*command, cwd=tmp_path, env=bare).returncode for command in commands] == [0] * 4
+    build, examined = (run(*command, cwd=tmp_path, env=bare) for command in (["build", "a.xlsx"], ["doctor"]))
+    assert (build.returncode, examined.returncode, (tmp_path / "output").exists()) == (3, 3, False)
+    assert "kajiya doctor" in build.stderr and "missing  Pango" in examined.stdout
+
+
+@pytest.mark.parametrize(
+    ("system", "cure"), [("win32", "mingw-w64-x86_64-pango"), ("darwin", "brew install pango")]
+)
+def test_the_doctor_gives_each_systems_command(monkeypatch, system, cure):
+    monkeypatch.setattr(doctor, "weasyprint_version", lambda: None)
+    assert cure in "\n".join(doctor.examine(system).lines)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="runs a shell script")
+def test_the_launcher_builds_the_workbook_beside_it(tmp_path):
+    path = tmp_path / "made" / "-it's $5 `x`.xlsx"
+    run("new", path)
+    before = path.read_bytes()
+    assert run("new", path, "--launcher").returncode == 0
+    moved = path.parent.rename(tmp_path / "moved here")
+    [launcher] = moved.glob("Build *")
+    subprocess.run([launcher], stdin=subprocess.DEVNULL, check=True, capture_output=True, timeout=300)
+    assert ((moved / "output/gm/report.pdf").exists(), (moved / path.name).read_bytes()) == (True, before)
+
+
+def test_the_windows_launcher_keeps_a_name_as_text():
+    path, script = scripts.launcher(Path("50% & more.xlsx"), "win32")
+    assert path.name == "Build 50% & more.cmd"
+    assert 'build "%~dp050%% & more.xlsx" --out "%~dp0output"' in script.decode()
+
+
+def test_an_unknown_engine(campaign, tmp_path):
+    with pytest.raises(kajiya.UsageError, match="auto, weasyprint or browser"):
+        kajiya.build(campaign().path, tmp_path / "out", engine="quill")

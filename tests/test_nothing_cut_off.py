@@ -1,0 +1,135 @@
+"""Far too much of everything: it is all printed, inside its box, and in 7 pt or more."""
+
+import re
+from itertools import pairwise
+
+import pdfplumber
+import pytest
+
+import kajiya
+import pdfs
+from campaigns import BESM, NVS, make
+from kajiya.systems.nvs.slots import CATALOGUE_SLOTS, sides
+
+MM = 72 / 25.4
+LONG = "Kagemitsu Yoshimitsu Muramasa the Twice-Drowned of Yūgiri Pa"
+UNBROKEN = "W" * 60
+STORY = " ".join(f"word{n:03}" for n in range(250))
+MARKUP = '<b>&amp;</b> {{ 7*7 }} "</style>\\'
+GOODS = [f"Thing{n:03}" for n in range(500)]
+
+
+def crowded(folder, game):
+    if game == "nvs":
+        base, slot, stats = NVS, "Main", "| 99999 | 99999 | 1 | 1 | 1"
+        weapons = f"Name | AtP | LiE | Mas | Vel | CoA | Rng | Description | Story\n{UNBROKEN} {stats} | Throwing range x 2 | {STORY} | {UNBROKEN * 3}"
+        armor = "Name | Slot | AR | LiE\n" + "\n".join(f"Plate{n} | Chest | {100 + n} | 9" for n in range(30))
+    else:
+        base, slot = BESM, "Ready"
+        weapons = f"Name | Level | Enhancements | Description\n{UNBROKEN} | 9999 | Range 7, Autofire, Tangle, Stun, Drain | {STORY}"
+        armor = "Name | Level\n" + "\n".join(f"Plate{n} | {20 + n}" for n in range(30))
+    sheets = {
+        "weapons": base["weapons"] + "\n" + weapons,
+        "armor": base["armor"] + "\n" + armor,
+        "goods": "Name | Price\nRice | 1\n" + "\n".join(f"{name} | 123456" for name in GOODS),
+        "characters": base["characters"].replace("Aiko", LONG).replace("Thug", "Bandit"),
+        "gear": f"Owner | Item | Slot | Label\n{LONG} | {UNBROKEN} | {slot}\nJiro | Plate1 | | {MARKUP}\nJiro | {UNBROKEN} | | {LONG}\nBandit | {UNBROKEN} | {slot} | Mine\n"
+        + "\n".join(f"{LONG} | {name}" for name in GOODS[:80]),
+        "stock": f"Shop | Item\nForge | {UNBROKEN}\n" + "\n".join(f"Forge | {name}" for name in GOODS),
+    }
+    return make(folder, base, {"System": game, "Campaign": MARKUP}, **sheets)
+
+
+@pytest.fixture(scope="module", params=[("nvs", "Letter"), ("besm", "A4")], ids=lambda pair: pair[0])
+def out(request, tmp_path_factory):
+    game, paper = request.param
+    return crowded(tmp_path_factory.mktemp(game), game).build(paper=paper)
+
+
+def printed(path):
+    with pdfplumber.open(path) as pdf:
+        for page in pdf.pages:
+            yield page, [char for char in page.chars if char["text"].strip()]
+
+
+def test_far_too_much(out):
+    """One test, so that the crowded campaign is built only once."""
+    all_the_text_is_there(out)
+    for path in out.rglob("*.pdf"):
+        if path.name != "print-pack.pdf":  # which is made of the others
+            for page, chars in printed(path):
+                assert min((char["size"] for char in chars), default=7) > 6.99, path
+                assert_nothing_overlaps(chars, path)
+                (assert_inside_cards if path.name == "cards.pdf" else assert_inside_margins)(page, chars)
+
+
+def all_the_text_is_there(out):
+    back, shop = out / f"handouts/characters/{LONG}.pdf", out / "handouts/shops/Forge.pdf"
+    for path, things in ((back, GOODS[:80]), (shop, GOODS), (out / "handouts/cards.pdf", [])):
+        text = pdfs.text(path).replace(" ", "")
+        assert re.findall(r"word\d{3}", text) == STORY.split() * (2 if path.name == "cards.pdf" else 1)
+        assert (re.findall(r"Thing\d{3}", text), UNBROKEN in text) == (things, True)
+    assert all(
+        "Goods Prices in" in page and "Item Weight Left Price" in page for page in pdfs.pages(shop)[1:-1]
+    )
+    pdfs.assert_says(back, LONG, MARKUP)
+    pdfs.assert_says(out / "handouts/characters/Jiro.pdf", MARKUP)
+    tables = pdfs.text(out / "gm/damage-tables.pdf")
+    parts = re.findall(r"Weapons against each \w+ \((\d) of (\d)\)", tables)
+    assert len(set(parts)) == int(parts[0][1]) > 2
+    assert tables.replace(" ", "").count(UNBROKEN) >= 2 * len(set(parts))  # in the attacks' tables too
+
+
+def assert_nothing_overlaps(chars, path):
+    lines = {}
+    for char in chars:
+        lines.setdefault(round(char["bottom"] / 3), []).append(char)
+    for line in lines.values():
+        for left, right in pairwise(sorted(line, key=lambda char: char["x0"])):
+            assert left["x1"] - right["x0"] < 1, (path, "".join(char["text"] for char in line))
+
+
+def assert_inside_margins(page, chars):
+    for char in chars:
+        assert 11.5 * MM < char["x0"] < char["x1"] < page.width - 11.5 * MM, char
+        assert 10 * MM < char["top"] < char["bottom"] < page.height - 4 * MM, char
+
+
+def assert_inside_cards(page, chars):
+    left, top = (page.width - 3 * 63.5 * MM) / 2, (page.height - 3 * 88.9 * MM) / 2
+    cards = {}
+    for char in chars:
+        across, x = divmod((char["x0"] - left) / MM, 63.5)
+        down, y = divmod((char["top"] - top) / MM, 88.9)
+        assert 4 < x < 59.5 - char["width"] / MM and 4 < y < 86.4 - char["height"] / MM, char
+        cards.setdefault((across, down), []).append(char)
+    for card in cards.values():  # the text ends above the boxes for wear
+        boxes = [char["top"] for char in card if char["text"] == "□"]
+        story = [char["bottom"] for char in card if char["text"] == "w"]
+        assert not (boxes and story) or max(story) < min(boxes) - 14
+
+
+def test_a_character_that_no_font_has_is_traced_to_its_cell(campaign, tmp_path):
+    result = campaign(gear="Owner | Item | Label\nAiko | Katana | Blade \U0010fffd")
+    for _ in ("printed", "from the cache"):
+        [warning] = kajiya.build(result.path, tmp_path / "out").warnings
+        assert (warning.sheet, warning.cell, "U+10FFFD" in warning.message) == ("Gear", "C2", True)
+
+
+def test_a_full_suit_fits_on_one_page(campaign):
+    armor = [
+        ["Name", "Slot", "AR", "LiE", "DEF"],
+        *([f"Lacquered piece {n}", slot, 12, 120, 10] for n, slot in enumerate(CATALOGUE_SLOTS)),
+    ]
+    gear = [
+        ["Owner", "Item", "Slot", "Qty"],
+        *(["Aiko", row[0], row[1], len(sides(row[1]))] for row in armor[1:]),
+    ]
+    gear += [
+        ["Aiko", "Katana", "Main"],
+        ["Aiko", "Sunfire", "Sub 1"],
+        ["Aiko", "Tanto", "Sub 2"],
+        ["Aiko", "Rice"],
+    ]
+    out = campaign(armor=armor, gear=gear, kits=None, stock=None).build(paper="Letter")
+    assert len(pdfs.pages(out / "handouts/characters/Aiko.pdf")) == 1

@@ -1,0 +1,126 @@
+"""The cache, and --watch."""
+
+import queue
+import shutil
+import subprocess
+import threading
+
+import pytest
+
+import kajiya
+import pdfs
+from campaigns import COMMAND, NVS, ROOT, make
+from kajiya.render import engines, folders
+
+BACK = "handouts/characters/Aiko.pdf"
+
+
+def worn(amount):
+    return f"Who | Action | Item | Amount\nAiko | wear | Katana | {amount}"
+
+
+@pytest.fixture
+def printed(monkeypatch):
+    """The HTML of each section that reaches the engine."""
+    pages, print_html = [], engines.print_html
+
+    def counted(engine, html, where):
+        pages.append(html)
+        return print_html(engine, html, where)
+
+    monkeypatch.setattr(engines, "print_html", counted)
+    return pages
+
+
+def test_only_what_changed_is_printed(tmp_path, printed):
+    out = make(tmp_path, NVS).build()
+    printed.clear()
+    assert (kajiya.build(tmp_path / "campaign.xlsx", out).changed, printed) == ([], [])
+    changed = kajiya.build(make(tmp_path, NVS, ledger=worn(5)).path, out).changed
+    assert [path.name for path in changed if path.parent.name in ("characters", "shops")] == ["Aiko.pdf"]
+    assert not any("<title>Jiro" in html or "<title>Forge" in html for html in printed)
+
+
+def test_a_cached_build_gives_the_bytes_of_a_cold_one(tmp_path):
+    templates, fonts = tmp_path / "templates", ROOT / "templates/fonts"
+    templates.mkdir()
+    shutil.copy(fonts / "BIZUDPGothic-Bold.ttf", templates / "own.ttf")
+    style = "@font-face { font-family: Own; src: url(own.ttf) } h1 { font-family: Own; font-weight: normal }"
+    changes = {
+        "first": lambda: make(tmp_path, NVS),
+        "a cell and a setting": lambda: make(tmp_path, NVS, {"Currency": "ryo"}, ledger=worn(5)),
+        "a template": lambda: (templates / "style.css").write_text(style),
+        "a font": lambda: shutil.copy(fonts / "BIZUDPGothic-Regular.ttf", templates / "own.ttf"),
+    }
+    backs, sizes = set(), set()
+    for name, change in changes.items():
+        change()
+        for out in ("warm", name):
+            kajiya.build(tmp_path / "campaign.xlsx", tmp_path / out)
+        assert pdfs.tree(tmp_path / "warm") == pdfs.tree(tmp_path / name), name
+        backs.add((tmp_path / name / BACK).read_bytes())
+        sizes.add(len(list((tmp_path / "warm/.kajiya/cache").iterdir())))
+    assert (len(backs), len(sizes)) == (4, 1)
+
+
+def test_another_version_of_kajiya_prints_everything_again(tmp_path, printed, monkeypatch):
+    source = tmp_path / "source"
+    source.mkdir()
+    monkeypatch.setattr(folders, "_SOURCE", source)
+    result, counts = make(tmp_path, NVS), []
+    for version in "12":
+        (source / "code.py").write_text(version)
+        result.build()
+        counts.append(len(printed))
+    assert counts[1] == 2 * counts[0] > 0
+
+
+def test_a_damaged_cache(tmp_path):
+    result = make(tmp_path, NVS)
+    expected = pdfs.tree(out := result.build())
+    first, second, third, fourth, *_ = (out / ".kajiya/cache").iterdir()
+    first.write_bytes(first.read_bytes()[:-100])
+    second.write_bytes(third.read_bytes())
+    third.write_bytes(b"")
+    fourth.unlink()
+    fourth.mkdir()
+    (out / ".kajiya/manifest.json").write_text("[")
+    assert pdfs.tree(result.build()) == expected
+
+
+def test_watching(tmp_path):
+    path = make(tmp_path, NVS).path
+    said = queue.Queue()
+
+    def until_idle():
+        return "".join(iter(lambda: (line := said.get(timeout=120)).startswith("Watching") or line, True))
+
+    def save_as_excel_does(**sheets):
+        new = make(tmp_path / "elsewhere", NVS, **sheets).path
+        path.rename(tmp_path / "A1B2C3.tmp")
+        new.rename(path)
+        (tmp_path / "A1B2C3.tmp").unlink()
+
+    options = {"cwd": tmp_path, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*COMMAND, "build", path, "--watch"], **options) as watching:
+        reader = threading.Thread(target=lambda: [said.put(line) for line in watching.stderr])
+        reader.start()
+        try:
+            assert until_idle() == ""
+            save_as_excel_does(ledger=worn(38))
+            assert until_idle() == ""
+            pdfs.assert_says(tmp_path / "output" / BACK, "62 / 100")
+
+            whole = path.read_bytes()
+            path.write_bytes(whole[:2000])
+            assert "This file is damaged" in until_idle()
+            save_as_excel_does(ledger=worn(2.7))
+            assert "Ledger!D2" in until_idle()
+            pdfs.assert_says(tmp_path / "output" / BACK, "62 / 100")
+
+            save_as_excel_does(ledger=worn(1))
+            assert until_idle() == ""
+        finally:
+            watching.kill()
+            reader.join()
+    assert pdfs.tree(tmp_path / "output") == pdfs.tree(make(tmp_path / "cold", NVS, ledger=worn(1)).build())

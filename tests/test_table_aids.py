@@ -1,0 +1,95 @@
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import pdfplumber
+import pikepdf
+import pytest
+from playwright.sync_api import sync_playwright
+
+import pdfs
+from campaigns import NVS, make, run
+
+GEAR = """
+    Owner  | Item   | Slot  | LiE | Label
+    Aiko   | Dou    | Chest
+    Aiko   | Katana | Main  | 62  | </script>#1 50%
+    Aiko   | Tanto  | Sub 1
+    Aiko   | Club
+    Aiko   | Rice
+    Jiro   | Suit
+    Bandit | Club   | Main
+    Bandit | Kabuto | Helmet
+"""
+SHOPS = "Name | Repair price | Refine price\nForge | 1\nNo. #2 100% | 2 | 200"
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    result = make(tmp_path_factory.mktemp("aids"), NVS, gear=GEAR, shops=SHOPS)
+    result.out = result.build()
+    return result
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_card_backs_line_up_with_their_fronts(campaign, paper):
+    with pdfplumber.open(campaign(gear=GEAR).build(paper=paper) / "handouts/cards.pdf") as pdf:
+        assert len(pdf.pages) == 4
+        front, back = pdf.pages[:2]
+        for name in ("Tanto", "Dou", "Club"):
+            [[face], [reverse]] = front.search(name), back.search(name)
+            centre = face["x0"] + (31.75 - 5.2) * 72 / 25.4  # a title starts 5.2 mm into a 63.5 mm card
+            assert (reverse["x0"] + reverse["x1"]) / 2 == pytest.approx(back.width - centre, abs=1)
+            assert 0 < reverse["top"] - face["top"] < 60 * 72 / 25.4
+        assert front.lines or front.curves
+        assert not front.search("Rice")
+
+
+def test_the_print_pack_starts_each_reader_on_a_new_sheet(result):
+    with pikepdf.open(result.out / "handouts/print-pack.pdf") as pdf, pdf.open_outline() as outline:
+        starts = {item.title: pikepdf.Page(item.destination[0]).index for item in outline.root}
+    assert starts == {"Aiko": 0, "Jiro": 2, "Forge": 4, "No. #2 100%": 6, "Aiko: cards": 8, "Jiro: cards": 10}
+
+
+def test_the_tally(result):
+    [page] = pdfs.pages(result.out / "gm/tally.pdf")
+    rows = page.replace("□", "").split()
+    assert "Aiko Item LiE clash pierce </script>#1 50% 62 / 100 Tanto 80 / 80 Dou 120 / 120" in " ".join(rows)
+    assert "Left Gauntlet 60 / 60 □□□□□ □□□□□" in page
+
+
+def test_advice_at_the_smith(result):
+    job = "CoA 1 to 0: pierces 33% to 50%, 150 Hansatsu, 14 days"
+    shown = " ".join(run("show", result.path, "Aiko").stdout.split())
+    for phrase in ("38 (2 days) at Forge", "AtP +20", job):
+        assert phrase in shown
+    assert shown.index("AtP 20 to 40") < shown.index(job)
+    pdfs.assert_says(result.out / "gm/report.pdf", job, "76 (2 days) at No. #2 100%", "Best buys at Forge")
+
+
+def test_the_gms_page_in_a_browser_at_phone_width(result, program):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome", "msedge"))
+        page = browser.new_page(viewport={"width": 360, "height": 740})
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto((result.out / "gm/index.html").as_uri())
+
+        def figures():
+            return page.locator("#result dd").all_inner_texts()
+
+        assert figures() == ["42%", "23", "33%", "3"]
+        page.select_option("#part", "Helmet (Kabuto)")
+        assert figures() == ["42%", "9", "33%", "6"]
+        page.select_option("#weapon", "Tanto")
+        assert figures() == ["42%", "0", "67%", "never"]
+        page.select_option("#attacker", "Bandit")
+        page.select_option("#target", "Aiko")
+        assert figures() == ["42%", "14", "0%", "8"]
+
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        links = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
+        browser.close()
+    assert (len(requests), errors) == (1, [])
+    files = {str(path) for path in result.out.glob("[gh]*/**/*.*") if path.name != "index.html"}
+    assert {url2pathname(urlsplit(link).path) for link in links} == files

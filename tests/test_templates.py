@@ -1,0 +1,105 @@
+"""The GM's own look."""
+
+import re
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pdfplumber
+import pytest
+from PIL import Image
+
+import kajiya
+import pdfs
+from campaigns import NVS, ROOT, make
+
+BACK = "handouts/characters/Aiko.pdf"
+EXTENDS = '{% extends "kajiya/character.html" %}\n'
+
+
+@pytest.fixture
+def styled(tmp_path):
+    """Builds with some files in `templates`, and gives the warnings."""
+
+    def build(files, engine="weasyprint", **sheets):
+        (tmp_path / "templates").mkdir(exist_ok=True)
+        for name, text in files.items():
+            (tmp_path / "templates" / name).write_text(text, encoding="utf-8")
+        built = kajiya.build(make(tmp_path, NVS, **sheets).path, tmp_path / "out", engine=engine)
+        return [str(warning) for warning in built.warnings]
+
+    return build
+
+
+def test_the_manuals_example(styled, tmp_path):
+    page = (ROOT / "docs/templates.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"(?s)`templates/([\w.]+)`[^`]*?:\n\n```\w*\n(.*?)```", page))
+    assert sorted(files) == ["character.html", "style.css"]
+    (tmp_path / "templates").mkdir()
+    Image.new("RGB", (8, 8)).save(tmp_path / "templates/crest.png")
+    shutil.copy(ROOT / "templates/fonts/BIZUDPGothic-Bold.ttf", tmp_path / "templates/heading.ttf")
+    characters = "Name | Player | Clan | Doom\nAiko | P | Heron | Betrayal\nBandit |"
+    assert styled(files, characters=characters, settings={"Public columns": "clan"}) == []
+    pdfs.assert_says(tmp_path / "out" / BACK, "Sworn to the Heron clan", "pierces on 5+ (33%)")
+    assert "Betrayal" not in pdfs.text(tmp_path / "out" / BACK)
+    with pdfplumber.open(tmp_path / "out" / BACK) as pdf:
+        assert len(pdf.pages[0].images) == 1
+        assert (0, 0.2, 0.4) in {char["non_stroking_color"] for char in pdf.pages[0].chars}
+
+
+def test_a_template_is_given_no_secret(styled, tmp_path):
+    dump = EXTENDS + "{% block content %}{{ character }} {{ page }}{% endblock %}"
+    gear = "Owner | Item | Hidden | Notes | Curse | Story\nAiko | Sunfire | yes | Plot | Doom | Lore"
+    styled({"character.html": dump}, gear=gear)
+    text = pdfs.text(tmp_path / "out" / BACK)
+    assert "Katana" in text and not re.search("Sunfire|Plot|Doom|Lore|Bandit|Burns", text)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("{% if %}", "Expected an expression"),
+        ("{{ character.nmae }}", "nmae"),
+        ("{{ 1 / 0 }}", "division by zero"),
+        ("{{ ''.__class__.__mro__ }}", "unsafe"),
+        ("{% include '../campaign.xlsx' %}", "there is no template"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file_and_line(styled, tmp_path, body, reason):
+    with pytest.raises(kajiya.CampaignError, match=f"templates/character.html, line 3: .*{reason}"):
+        styled({"character.html": f"{EXTENDS}{{% block extra %}}\n{body}\n{{% endblock %}}"})
+    assert pdfs.tree(tmp_path / "out") == {}
+
+
+def test_a_mistake_in_the_stylesheet(styled):
+    [warning] = styled({"style.css": "h1 {\n  colour: red;\n}"})
+    assert warning.startswith("templates/style.css, line 2: ") and "colour" in warning
+
+
+@pytest.mark.parametrize("engine", ["weasyprint", "browser"])
+def test_a_page_loads_nothing_from_outside_the_template_folders(styled, tmp_path, program, engine):
+    if engine == "browser":
+        program("chromium", "google-chrome", "msedge")
+    asked = []
+
+    class Listener(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    outside = tmp_path / "outside.png"
+    Image.new("RGB", (8, 8)).save(outside)
+    with HTTPServer(("127.0.0.1", 0), Listener) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        sources = [f"http://127.0.0.1:{server.server_port}/far.png", outside.as_uri(), "..%2foutside.png"]
+        tags = "\n".join(f'<img src="{source}" alt="">' for source in sources)
+        attachment = f'<link rel="attachment" href="{outside.as_uri()}">'
+        warnings = styled(
+            {"character.html": f"{EXTENDS}{{% block extra %}}\n{tags}{attachment}{{% endblock %}}"}, engine
+        )
+        server.shutdown()
+    assert asked == []
+    assert any(warning.startswith("templates/character.html, line 3: ") for warning in warnings)
+    with pdfplumber.open(tmp_path / "out" / BACK) as pdf:
+        assert [image for image in pdf.pages[0].images if image["srcsize"] == (8, 8)] == []
+    assert b"EmbeddedFile" not in (tmp_path / "out" / BACK).read_bytes()
