@@ -46,6 +46,7 @@ def test_show_and_odds_as_tables_and_as_json(campaign):
         ["show", "campaign.xlsx", "Nobody"],
         ["build", "campaign.xlsx", "--paper", "A3"],
         ["frobnicate"],
+        ["build", "campaign.xlsx", "--watch", "--day", "-1"],
     ],
 )
 def test_a_wrong_call_exits_2(campaign, arguments):

@@ -10,6 +10,8 @@ import pytest
 import kajiya
 import pdfs
 from campaigns import NVS, make, run
+from kajiya.render import browser
+from kajiya.render.folders import Folders
 from kajiya.stages import doctor, scripts
 
 
@@ -70,6 +72,20 @@ def test_the_launcher_builds_the_workbook_beside_it(tmp_path):
     [launcher] = moved.glob("Build *")
     subprocess.run([launcher], stdin=subprocess.DEVNULL, check=True, capture_output=True, timeout=300)
     assert ((moved / "output/gm/report.pdf").exists(), (moved / path.name).read_bytes()) == (True, before)
+
+
+def test_a_folders_launcher_adds_no_workbook(campaign):
+    folder = campaign().path.parent
+    before = set(folder.iterdir())
+    assert run("new", folder, "--launcher").returncode == 0
+    assert [path.stem for path in set(folder.iterdir()) - before] == [f"Build {folder.name}"]
+
+
+def test_the_browser_warns_only_of_characters_that_no_font_has(program):
+    printed = browser.print_html(
+        "<p>Nguyễn 月 \U0010fffd", Folders.beside(None, "nvs"), program("chromium", "google-chrome", "msedge")
+    )
+    assert ("ễ" in printed.missing, "\U0010fffd" in printed.missing) == (False, True)
 
 
 def test_the_windows_launcher_keeps_a_name_as_text():

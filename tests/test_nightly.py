@@ -43,7 +43,7 @@ def under(heading, report):
 
 def test_a_month_of_nights(tmp_path):
     night = Nights(tmp_path)
-    assert under("Handouts to reprint", night(1)) == ["- New: Aiko, Jiro and Forge."]
+    assert under("Handouts to reprint", night(1)) == ["- New: Aiko, Jiro, Forge and cards."]
     assert [night(date) for date in (2, 3, 4)] == [None] * 3
 
     report = night(5, BUY, "3 | Aiko | wear | Main | | | 30", "3 | Aiko | wear | Dou | | | 10")
@@ -55,7 +55,7 @@ def test_a_month_of_nights(tmp_path):
         "- Aiko: Katana has 70 LiE left, and lost 30 in 3 days: about 7 days to its limit."
     ]
     assert (under("Handouts to reprint", report), under("Edits to the past", report)) == (
-        ["- Changed: Aiko and Forge."],
+        ["- Changed: Aiko, Forge and cards."],
         [],
     )
     assert night.outcome.night.joinpath("campaign.xlsx").read_bytes() == night.path.read_bytes()
@@ -83,7 +83,7 @@ def test_a_month_of_nights(tmp_path):
     handouts = pdfs.tree(night.out / "handouts")
     report = night(19, "16 | Aiko | wear | Main | | | 70", "16 | Jiro | pay | | | | | lots")
     assert 'Error: "lots" is not a number' in under("Problems in the workbook", report)[0]
-    pdfs.assert_says(night.outcome.night / "report.pdf", "Ledger!H8", "The workbook has 1 error")
+    pdfs.assert_says(night.outcome.night / "report.pdf", "Ledger!H8", "The campaign has 1 error")
     assert (pdfs.tree(night.out / "handouts"), night(20)) == (handouts, None)
 
     night.rows[-1] = "16 | Jiro | pay | | | | | 15"
@@ -104,6 +104,24 @@ def test_a_month_of_nights(tmp_path):
     assert dates == ["01", "05", "05_2", "12", "19", "21", "28"]
     restored = night.out / "nightly/2026-03-12"
     assert kajiya.show(restored) == json.loads((restored / "state.json").read_bytes())
+
+
+def test_a_new_look_or_currency_means_reprinting(tmp_path):
+    night = Nights(tmp_path)
+    night(1)
+    assert under("Handouts to reprint", night(2, settings={"Currency": "ryo"})) == [
+        "- Changed: Aiko, Jiro and Forge."
+    ]
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates/shop.html").write_text("Closed")
+    assert under("Handouts to reprint", night(3)) == ["- Changed: Forge."]
+    (tmp_path / "templates/shop.html").write_text("{{ nope }}")
+    assert "templates/shop.html, line 1" in night(4)
+
+
+def test_a_run_that_cannot_start_leaves_a_note(tmp_path):
+    assert run("nightly", tmp_path / "renamed.xlsx", "--out", tmp_path).returncode == 2
+    assert "There is no file or folder" in (tmp_path / "nightly-failed.txt").read_text(encoding="utf-8")
 
 
 def test_names_stay_text_in_markdown(tmp_path):

@@ -54,7 +54,9 @@ def test_a_killed_run_leaves_whole_files_and_the_next_mends_the_rest(tmp_path, v
     folder = shutil.copytree(source, tmp_path / "game")
     make(folder, NVS, **RENAMED)
     changed = sum(old.get(name) != data for name, data in new.items())
-    nth = changed + 4 if moment == "archive" else moment  # the manifest is written three times
+    nth = (
+        changed + 4 if moment == "archive" else moment
+    )  # after the manifest, twice, and the campaign's record
     arguments = ["nightly", "campaign.xlsx", "--date", "2026-01-02"]
     killed = subprocess.run(
         [sys.executable, "-c", KILLER, str(nth), *arguments], cwd=folder, capture_output=True, timeout=120
@@ -152,6 +154,24 @@ def test_another_campaign_replaces_pages_but_never_touches_an_archive(tmp_path, 
     shutil.rmtree(with_archive / "nightly")
     [notice] = kajiya.build(EXAMPLES / "besm", with_archive).notices
     assert "--out" in notice and not (with_archive / "handouts/characters/Aiko.pdf").exists()
+
+
+def test_a_copy_can_take_over_a_folder_and_stale_handouts_still_go(tmp_path, versions):
+    out = shutil.copytree(versions[0], tmp_path / "game") / "output"
+    copy = make(tmp_path / "copy", NVS, shops="Name | Hidden\nForge | yes").path
+    with pytest.raises(kajiya.UsageError, match=r"delete .*campaign\.json"):
+        kajiya.build(copy, out)
+    (out / ".kajiya/campaign.json").unlink()
+    assert (kajiya.build(copy, out).notices, list((out / "handouts/shops").iterdir())) == ([], [])
+
+
+def test_a_page_that_the_gm_has_edited_is_kept(tmp_path, versions):
+    folder = shutil.copytree(versions[0], tmp_path / "game")
+    (folder / "output/gm/state.xlsx").write_bytes(b"my sums")
+    assert "has been moved" in kajiya.build(folder / "campaign.xlsx", folder / "output").notices[0]
+    assert pages(folder / "output") == {
+        name: data for name, data in versions[1].items() if "nightly" not in name
+    } | {"set-aside/state (1).xlsx": b"my sums"}
 
 
 def test_a_campaign_that_has_moved_is_still_itself(tmp_path, versions):

@@ -71,6 +71,15 @@ def test_a_mistake_is_reported_with_its_file_and_line(styled, tmp_path, body, re
     assert pdfs.tree(tmp_path / "out") == {}
 
 
+def test_a_picture_that_cannot_be_drawn(styled):
+    with pytest.raises(kajiya.CampaignError, match=r"templates/crest\.svg"):
+        styled(
+            {
+                "crest.svg": '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10"><path d="M0 0H5V5z"/></svg>'
+            }
+        )
+
+
 def test_a_mistake_in_the_stylesheet(styled):
     [warning] = styled({"style.css": "h1 {\n  colour: red;\n}"})
     assert warning.startswith("templates/style.css, line 2: ") and "colour" in warning

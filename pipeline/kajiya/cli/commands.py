@@ -83,12 +83,11 @@ def new(
     """Write a workbook to start from. Never overwrites."""
     from kajiya.stages import new as stage
 
-    workbook = stage.workbook_path(path)
-    if not (launcher and workbook.exists()):
-        stage.new(path, system, example=example)
+    if not (launcher and stage.holds_a_campaign(path)):
+        workbook = stage.new(path, system, example=example)
         screen.say(f"Wrote {workbook}. Open it, and read its first sheet.")
     if launcher:
-        screen.say(f"Wrote {stage.add_launcher(workbook)}. Double-click it to print your pages.")
+        screen.say(f"Wrote {stage.add_launcher(path)}. Double-click it to print your pages.")
     else:
         screen.say("For a file to double-click that prints your pages, run this again with --launcher.")
 
@@ -187,7 +186,7 @@ def schedule(
     from kajiya.stages import scripts
 
     entry = scripts.schedule(path, out, at, scheduler or scripts.SCHEDULER)
-    screen.tell(entry.how)
+    screen.tell(f"{entry.how} The reports will be in {out.resolve() / 'nightly'}.")
     screen.say(entry.text)
 
 

@@ -54,13 +54,19 @@ def _mark(event: Event) -> tuple[object, ...]:
 
 
 def _pair_up(gone: Sequence[Event], come: Sequence[Event], found: Comparison) -> list[Event]:
-    """A row that gave way to one with the same Who and Action was edited. Returns the rest of `come`."""
+    """Sorts `gone` into edited and removed, and returns the rest of `come`."""
     rest = list(come)
     for event in gone:
-        alike = (e for e in rest if e.action == event.action and key(e.row["Who"]) == key(event.row["Who"]))
+        alike = (later for later in rest if _is_an_edit(event, later))
         if successor := next(alike, None):
             rest.remove(successor)
             found.edited.append((event, successor))
         else:
             found.removed.append(event)
     return rest
+
+
+def _is_an_edit(old: Event, new: Event) -> bool:
+    """The same person doing the same thing, on the same day or to the same item."""
+    same_deed = old.action == new.action and key(old.row["Who"]) == key(new.row["Who"])
+    return same_deed and (old.day == new.day or bool(old.row["Item"] and old.row["Item"] == new.row["Item"]))

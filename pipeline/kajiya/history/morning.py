@@ -1,21 +1,22 @@
 """The nightly report: first what needs the GM, then what has changed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
 from kajiya import words
 from kajiya.campaign.campaign import Campaign
 from kajiya.campaign.records import FINISHED, Event
 from kajiya.history import trends
+from kajiya.history.archive import Night
 from kajiya.history.ledgers import compare
 from kajiya.history.news import news
 from kajiya.history.retcons import Line, Retcons
 from kajiya.history.trends import Chart
 from kajiya.problems import Problem, Where
 from kajiya.views import gear, report
-from kajiya.views.handouts import handouts
 
 _BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
 
@@ -76,38 +77,42 @@ def _problems(problems: Iterable[Problem]) -> list[Line]:
 
 def bad_morning(title: str, problems: Sequence[Problem]) -> Morning:
     errors = words.count(sum(problem.severity == "error" for problem in problems), "error")
-    summary = f"The workbook has {errors}, so nothing was printed. The handouts are still the last good ones."
+    summary = f"The campaign has {errors}. The handouts are still the last good ones."
     return Morning(title, summary, {"Problems in the workbook": _problems(problems)})
 
 
 def morning(
     campaign: Campaign,
+    last: tuple[Night, Campaign] | None,
     problems: Sequence[Problem],
-    failures: Sequence[str],
-    last: tuple[str, Campaign] | None,
+    files: Sequence[str],
+    handouts: Mapping[str, str],
 ) -> Morning:
-    """`last` is the name of the last sound night, and the campaign as that night read it."""
+    """`last` is the last sound night, with the campaign as it was then. `files` is what there is to say
+    about the output folder, and `handouts` their digests by path."""
     summary = f"Day {campaign.day}. This is the first report, so there is nothing to compare."
     changes: dict[str, list[Line]] = {}
     new: Sequence[Event] = ()
     if last:
-        name, old = last
+        night, old = last
         ledger = compare(old, campaign)
         retcons, new = Retcons(old, campaign, ledger), ledger.new
         changes = {
             "What is new": [*news(campaign, new), *retcons.additions],
             "Edits to the past": list(retcons.lines()),
         }
-        summary = f"Day {campaign.day}, compared with the report of {name} (day {old.day})."
-        if not any(changes.values()):
+        summary = f"Day {campaign.day}, compared with the report of {night.folder.name} (day {old.day})."
+        if campaign.day < old.day:
+            summary += " The campaign has gone back: what happened since that day no longer applies."
+        elif not any(changes.values()):
             summary += " No gear, money or stock has changed."
     needs = {
         "Problems in the workbook": _problems(problems),
-        "Files that could not be written": [("Output", failure) for failure in failures],
+        "Files to look at": [("Output", message) for message in files],
         "Break rolls due": [(str(owner), f"{piece}.") for owner, piece, _ in report.rolls_due(campaign).rows],
         "Near its limit": list(trends.wearing_out(campaign)),
         "Ready at the smith": list(_ready(campaign, new)),
-        "Handouts to reprint": list(_reprints(campaign, last[1] if last else None)),
+        "Handouts to reprint": list(_reprints(last[0].record.handouts if last else {}, handouts)),
     }
     return Morning(campaign.title, summary, needs, changes, list(trends.charts(campaign)))
 
@@ -129,12 +134,12 @@ def _ready(campaign: Campaign, new: Sequence[Event]) -> Iterator[Line]:
                 )
 
 
-def _reprints(campaign: Campaign, old: Campaign | None) -> Iterator[Line]:
-    before = {handout.name: handout for handout in handouts(old)} if old else {}
-    now = {handout.name: handout for handout in handouts(campaign)}
+def _reprints(before: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Line]:
     groups = {
         "New": [name for name in now if name not in before],
-        "Changed": [name for name in now if name in before and before[name].data != now[name].data],
+        "Changed": [name for name in now if name in before and before[name] != now[name]],
         "Withdrawn": [name for name in before if name not in now],
     }
-    yield from ((group, f"{words.listed(names)}.") for group, names in groups.items() if names)
+    for group, paths in groups.items():
+        if names := [PurePosixPath(path).stem for path in paths if not path.endswith("/print-pack.pdf")]:
+            yield group, f"{words.listed(names)}."

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kajiya.output.atomic import PART, replace_file
-from kajiya.output.manifest import Identity, Manifest
+from kajiya.output.manifest import Identity, read_manifest, write_manifest
 from kajiya.problems import MachineError, UsageError
 
 _PRIVATE = ".kajiya"
@@ -49,53 +49,74 @@ class OutputFolder:
         self.root = root
         self.cache = root / _PRIVATE / "cache"
         self.archive = root / "nightly"
+        self.digests: dict[str, str] = {}
+        """Of what each file should now hold, whether or not it could be written."""
         self.changed: list[Path] = []
         self.notices: list[str] = []
         self.failures: list[str] = []
         """Files that could not be replaced or removed. The others are finished all the same."""
-        self._manifest_path = root / _PRIVATE / "manifest.json"
-        self._manifest = Manifest.read(self._manifest_path)
+        self._manifest = root / _PRIVATE / "manifest.json"
+        self._files = read_manifest(self._manifest)
 
     def claim(self, identity: Identity, *, readable: bool = True) -> None:
         """Make the folder this campaign's. Another's pages can be made again, but not its archive."""
-        earlier = self._manifest.campaign
+        record = self.root / _PRIVATE / "campaign.json"
+        earlier = Identity.read(record)
         if earlier and not identity.continues(earlier, self.root):
             name = earlier.title or Path(earlier.source).name
             if any(self.archive.glob("[!.]*")) or not readable:
                 raise UsageError(
                     f'{self.root} belongs to another campaign, "{name}", and has been left as it is. '
                     "Give this campaign a folder of its own with --out. If the two are really one, "
-                    f"delete {self._manifest_path} and run this again."
+                    f"delete {record} and run this again."
                 )
             self.notices.append(
                 f'{self.root} held the pages of "{name}", which these replace. To keep both, give '
                 "each campaign its own folder with --out."
             )
-        if readable or not earlier:
-            self._manifest.campaign = identity
+        if identity != earlier and (readable or not earlier):
+            identity.write(record)
 
     def prepare(self, names: Collection[str]) -> None:
         """Remove what is no longer made, and list what is about to be before any of it is written."""
-        files = self._manifest.files
-        for folder in {(self.root / name).parent for name in (*names, *files)}:
+        for folder in {(self.root / name).parent for name in (*names, *self._files)}:
             if folder.is_dir():
                 (folder / PART).unlink(missing_ok=True)
-        for name in sorted(files.keys() - names):
+        if not self._files:
+            self._mention_strays(names)
+        for name in sorted(self._files.keys() - names):
             self._remove(name)
-        files |= {name: None for name in names if name in files or not (self.root / name).exists()}
+        self._files = {name: None for name in {*self._files, *names} if self._is_ours(name)}
         self.save()
+
+    def _is_ours(self, name: str) -> bool:
+        """Whether the file holds nothing that the GM put there."""
+        path = self.root / name
+        if not path.is_file():
+            return True
+        try:
+            return name in self._files and self._files[name] in (None, _digest(path.read_bytes()))
+        except OSError:  # locked, which is reported when it is written or removed
+            return name in self._files
+
+    def _mention_strays(self, names: Collection[str]) -> None:
+        found = {path.relative_to(self.root).as_posix() for path in self.root.glob("handouts/*/*.pdf")}
+        if strays := sorted(found - set(names)):
+            self.notices.append(
+                f"There is no record of who wrote {', '.join(strays)}. Look before you share the folder."
+            )
 
     def _remove(self, name: str) -> None:
         path = self.root / name
         try:
-            if path.is_file() and self._manifest.files[name] not in (None, _digest(path.read_bytes())):
+            if self._is_ours(name):
+                path.unlink(missing_ok=True)
+            else:
                 self.notices.append(
                     f"{path} is no longer made, but you have changed it, so it was left. "
                     "Look at it before you share the folder."
                 )
-            elif path.is_file():
-                path.unlink()
-            del self._manifest.files[name]
+            del self._files[name]
         except OSError as failure:
             self.failures.append(
                 f"{path} is out of date and cannot be removed ({failure.strerror}). "
@@ -104,36 +125,35 @@ class OutputFolder:
 
     def write(self, name: str, data: bytes) -> None:
         path = self.root / name
+        self.digests[name] = _digest(data)
         try:
             if not (path.is_file() and path.read_bytes() == data):
-                if name not in self._manifest.files:
+                if name not in self._files:
                     self._set_aside(name)
                 replace_file(path, data)
                 self.changed.append(path)
-            self._manifest.files[name] = _digest(data)
+            self._files[name] = self.digests[name]
         except OSError as failure:
             self.failures.append(_explain(path, failure))
 
     def refresh(self, name: str, data: bytes) -> None:
         """Write a file ahead of `prepare`, if it is one that Kajiya has written before."""
-        if name in self._manifest.files:
-            self._manifest.files[name] = None
+        if name in self._files and self._is_ours(name):
+            self._files[name] = None
             self.save()
             with suppress(OSError):  # `write` tries again, and reports it
                 replace_file(self.root / name, data)
                 self.changed.append(self.root / name)
 
     def _set_aside(self, name: str) -> None:
-        """A file that Kajiya did not write is in the way."""
         path = self.root / name
-        if path.exists():
-            places = (self.root / "set-aside" / f"{path.stem} ({n}){path.suffix}" for n in count(1))
-            place = next(place for place in places if not place.exists())
-            place.parent.mkdir(exist_ok=True)
-            path.rename(place)
-            self.notices.append(f"{path} was not Kajiya's, so it has been moved to {place}.")
-        self._manifest.files[name] = None
+        places = (self.root / "set-aside" / f"{path.stem} ({n}){path.suffix}" for n in count(1))
+        place = next(place for place in places if not place.exists())
+        place.parent.mkdir(exist_ok=True)
+        path.rename(place)
+        self.notices.append(f"{path} was not as Kajiya left it, so it has been moved to {place}.")
+        self._files[name] = None
         self.save()
 
     def save(self) -> None:
-        self._manifest.write(self._manifest_path)
+        write_manifest(self._manifest, self._files)

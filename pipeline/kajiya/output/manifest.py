@@ -10,6 +10,7 @@ from typing import Self
 
 from kajiya.output.atomic import replace_file
 
+_UNREADABLE = (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError)
 _OURS = re.compile(r"(gm|handouts|handouts/characters|handouts/shops)/[^/\\:]+\.\w+")
 
 
@@ -21,6 +22,7 @@ class Identity:
     """The workbook or its folder, from the output folder."""
     title: str | None = None
     characters: list[str] = field(default_factory=list)
+    """The players' characters."""
 
     @classmethod
     def of(cls, path: Path, out: Path, title: str | None, characters: Iterable[str]) -> Self:
@@ -33,30 +35,40 @@ class Identity:
     def continues(self, earlier: "Identity", out: Path) -> bool:
         now, then = ((out.resolve() / identity.source).resolve() for identity in (self, earlier))
         same_title = self.title is not None and self.title == earlier.title
-        same_people = not set(self.characters).isdisjoint(earlier.characters)
+        shared = len(set(self.characters) & set(earlier.characters))
         if now == then:
             nobody_to_go_by = not (self.characters and earlier.characters)
-            return self.title == earlier.title or same_people or nobody_to_go_by
+            return self.title == earlier.title or shared > 0 or nobody_to_go_by
         if then.exists() and now != then.parent and then != now.parent:
             return False
-        return same_title or same_people
-
-
-@dataclass
-class Manifest:
-    campaign: Identity | None = None
-    files: dict[str, str | None] = field(default_factory=dict)
-    """Each file's SHA-256, or None while it is being replaced."""
+        return same_title or 2 * shared > max(len(self.characters), len(earlier.characters))
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """A manifest that is missing or damaged lists nothing, so nothing is removed."""
+    def read(cls, path: Path) -> Self | None:
         try:
-            stored = json.loads(path.read_bytes())
-            files = {name: digest for name, digest in stored["files"].items() if _OURS.fullmatch(name)}
-            return cls(Identity(**stored["campaign"]), files)
-        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-            return cls()
+            return cls(**json.loads(path.read_bytes()))
+        except _UNREADABLE:
+            return None
 
     def write(self, path: Path) -> None:
-        replace_file(path, json.dumps({"format": 1, **asdict(self)}, indent=1, sort_keys=True).encode())
+        replace_file(path, json.dumps(asdict(self), indent=1).encode())
+
+
+Manifest = dict[str, str | None]
+"""Each file's SHA-256, or None while it is being replaced."""
+
+
+def read_manifest(path: Path) -> Manifest:
+    """One that is missing or damaged lists nothing, so nothing is removed."""
+    try:
+        return {
+            name: digest
+            for name, digest in json.loads(path.read_bytes())["files"].items()
+            if _OURS.fullmatch(name)
+        }
+    except _UNREADABLE:
+        return {}
+
+
+def write_manifest(path: Path, files: Manifest) -> None:
+    replace_file(path, json.dumps({"format": 1, "files": files}, indent=1, sort_keys=True).encode())

@@ -12,10 +12,12 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import unicodedata
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from pathlib import Path
 
-from fontTools.ttLib import TTLibError
+import pikepdf
 
 from kajiya.problems import MachineError
 from kajiya.render import metrics
@@ -50,10 +52,12 @@ def find_browser() -> str | None:
 
 def print_html(html: str, folders: Folders, browser: str) -> Printed:
     refused: list[str] = []
+    served = threading.Event()
 
     class Proxy(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             if self.path == _PAGE:
+                served.set()
                 self._send(html.encode(), "text/html; charset=utf-8")
             elif path := folders.asset(self.path):
                 self._send(path.read_bytes(), _TYPES.guess_type(path.name)[0] or "font/ttf")
@@ -85,7 +89,9 @@ def print_html(html: str, folders: Folders, browser: str) -> Printed:
             pdf = _run(browser, server.server_address[1])
         finally:
             server.shutdown()
-    return Printed(pdf, _missing(html, folders), tuple(sorted(set(refused))))
+    if not served.is_set():  # what it printed is its own error page
+        raise _failure(browser, "a policy on this computer seems to override its proxy settings")
+    return Printed(pdf, _missing(html, pdf), tuple(sorted(set(refused))))
 
 
 class _QuietServer(ThreadingHTTPServer):
@@ -108,18 +114,31 @@ def _run(browser: str, port: int) -> bytes:
             subprocess.run(command, capture_output=True, timeout=_SECONDS, check=True)
             return pdf.read_bytes()
         except (OSError, subprocess.SubprocessError) as failure:
-            raise MachineError(
-                f"{browser} did not print the page. Update it, or name another browser in {SETTING}. "
-                "`kajiya doctor` shows how to install WeasyPrint's libraries instead."
-            ) from failure
+            said = getattr(failure, "stderr", None) or b""
+            last_words = said.decode(errors="replace").strip().rpartition("\n")[2]
+            raise _failure(browser, last_words or "it gave no reason") from failure
 
 
-def _missing(html: str, folders: Folders) -> str:
-    """A browser does not say what it lacks, so this is what the template folders' fonts lack."""
-    characters = {c for c in markup.unescape(html) if not c.isascii() and not c.isspace()}
-    for font in (metrics.REGULAR, *folders.own_files(".ttf", ".otf", ".woff", ".woff2")):
-        try:
-            characters -= metrics.advances(font).keys() if characters else set()
-        except TTLibError:
-            continue
-    return "".join(sorted(characters))
+def _failure(browser: str, reason: str) -> MachineError:
+    return MachineError(
+        f"{browser} did not print the page: {reason}. Update it, or name another browser in {SETTING}. "
+        "`kajiya doctor` shows how to install WeasyPrint's libraries instead."
+    )
+
+
+def _missing(html: str, pdf: bytes) -> str:
+    """A browser does not say what it lacks, but its PDF lists the characters of each font that it used."""
+    unusual = {c for c in markup.unescape(html) if not c.isascii() and unicodedata.category(c)[0] not in "ZM"}
+    unusual = {c for c in unusual if c not in metrics.advances(metrics.REGULAR) and c != "\u200d"}
+    if not unusual:
+        return ""
+    with pikepdf.open(BytesIO(pdf)) as document:
+        fonts = [
+            font for font in document.objects if isinstance(font, pikepdf.Dictionary) and "/ToUnicode" in font
+        ]
+        maps = b"\n".join(font.ToUnicode.read_bytes() for font in fonts).decode("latin-1")
+    for first, last, target in re.findall(r"(?m)^<(\w+)> (?:<(\w+)> )?<(\w+)>$", maps):
+        start = ord(bytes.fromhex(target).decode("utf-16-be", "replace")[0])
+        if int(first, 16):  # glyph 0 is the box itself
+            unusual -= set(map(chr, range(start, start + 1 + int(last or first, 16) - int(first, 16))))
+    return "".join(sorted(unusual))

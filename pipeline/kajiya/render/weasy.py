@@ -5,6 +5,7 @@ import mimetypes
 import os
 import re
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import weasyprint
@@ -12,11 +13,13 @@ from weasyprint.text.ffi import pango
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+from kajiya.problems import CampaignError, Where, error
 from kajiya.render.folders import SITE, Folders
 from kajiya.render.printed import Printed
 
 VERSION = f"WeasyPrint {weasyprint.__version__}, Pango {pango.pango_version()}"
 _NO_GLYPH = re.compile(r"\.notdef glyph.*\(U\+([0-9A-F]+)\)", re.DOTALL)
+_REFUSED = "not in the template folders"
 _TYPES = mimetypes.MimeTypes()  # Python's own table: the Windows registry often has CSS wrong
 
 # Without HarfBuzz's subsetter, fontTools stamps each font with the time unless this is set.
@@ -28,18 +31,19 @@ class _Fetcher(URLFetcher):  # type: ignore[misc]
         super().__init__(allowed_protocols=("data",))
         self.folders = folders
         self.refused: list[str] = []
+        self.own: dict[Path, None] = {}
+        """The GM's files that have been loaded."""
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         if url.startswith("data:"):
             return super().fetch(url, headers)
         if path := self.folders.asset(url):
+            if self.folders.own and path.is_relative_to(self.folders.own):
+                self.own[path] = None
             kind = _TYPES.guess_type(path.name)[0] or "application/octet-stream"
             return URLFetcherResponse(url, path.read_bytes(), {"Content-Type": kind})
         self.refused.append(url)
         raise ValueError(_REFUSED)
-
-
-_REFUSED = "not in the template folders"
 
 
 class _Log(logging.Handler):
@@ -69,6 +73,12 @@ def print_html(html: str, folders: Folders) -> Printed:
     weasyprint.LOGGER.addHandler(log)
     try:
         pdf = weasyprint.HTML(string=html, base_url=SITE, url_fetcher=fetcher).write_pdf(font_config=fonts)
+    except Exception as failure:  # WeasyPrint raises almost anything on a malformed picture or font
+        if not folders.own or isinstance(failure, OSError):
+            raise
+        suspects = ", ".join(map(folders.label, fetcher.own)) or "your templates"
+        message = f"A page could not be drawn ({failure}). Look for a mistake in {suspects}."
+        raise CampaignError([error(Where("templates"), message)]) from failure
     finally:
         weasyprint.LOGGER.removeHandler(log)
     glyphs = {message: _NO_GLYPH.match(message) for message in log.messages if _REFUSED not in message}

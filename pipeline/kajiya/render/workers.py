@@ -21,13 +21,15 @@ class Workers:
     def __init__(self, engine: str, *, parallel: bool) -> None:
         """Processes need an importable main module, so a caller's script gets one thread instead."""
         self.wanted = engine
-        self._executor: Executor = (
-            # Not fork, which Windows lacks and which leaks a copy of the fonts for each process.
-            ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), initializer=_start)
-            if parallel
-            else ThreadPoolExecutor(1)
-        )
+        self._parallel = parallel
+        self._executor = self._new_executor()
         self._engine = self.submit(engines.choose, engine)
+
+    def _new_executor(self) -> Executor:
+        if not self._parallel:
+            return ThreadPoolExecutor(1)
+        # Not fork, which Windows lacks and which leaks a copy of the fonts for each process.
+        return ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), initializer=_start)
 
     def engine(self) -> engines.Engine:
         """Raises `MachineError` if there is none."""
@@ -36,8 +38,10 @@ class Workers:
     def submit(self, work: Callable[..., _T], *arguments: Any) -> Future[_T]:
         try:
             return self._executor.submit(work, *arguments)
-        except BrokenExecutor as failure:
-            raise MachineError(_STOPPED) from failure
+        except BrokenExecutor:  # a process died, which must not end a watch
+            self._executor.shutdown(wait=False)
+            self._executor = self._new_executor()
+            return self._executor.submit(work, *arguments)
 
     def __enter__(self) -> Self:
         return self

@@ -92,7 +92,8 @@ def press_for(source: Path | None, game: str, workers: Workers, folder: OutputFo
 def identity(order: Order, campaign: Campaign | None) -> Identity:
     if campaign is None:
         return Identity.of(order.path, order.out, None, ())
-    return Identity.of(order.path, order.out, campaign.system.settings["Campaign"], campaign.state.characters)
+    players = [name for name, character in campaign.state.characters.items() if character.kind == "pc"]
+    return Identity.of(order.path, order.out, campaign.system.settings["Campaign"], players)
 
 
 def as_json(facts: dict[str, Any]) -> bytes:

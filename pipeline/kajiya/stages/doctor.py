@@ -6,8 +6,10 @@ import shutil
 import sys
 from dataclasses import dataclass
 
-from kajiya.render.browser import SETTING, find_browser
+from kajiya.problems import MachineError
+from kajiya.render.browser import SETTING, find_browser, print_html
 from kajiya.render.engines import weasyprint_version
+from kajiya.render.folders import Folders
 
 # For each package manager: WeasyPrint's libraries, and a browser.
 _CURES = {
@@ -47,7 +49,12 @@ def examine(system: str = sys.platform) -> Diagnosis:
                 f"         {libraries}",
             ]
     if browser:
-        lines.append(f"ok       Browser: {browser}")
+        try:
+            print_html("<p>Test", Folders.beside(None, "common"), browser)
+            lines.append(f"ok       Browser: {browser}")
+        except MachineError as failure:
+            lines.append(f"broken   {failure}")
+            browser = None
     else:
         lines += [f"missing  Edge, Chrome or Chromium. Name yours in {SETTING}, or:", f"         {a_browser}"]
     if weasyprint or browser:

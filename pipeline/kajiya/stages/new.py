@@ -11,6 +11,7 @@ from kajiya.stages.scripts import launcher
 from kajiya.systems import GAMES
 from kajiya.table import Table
 from kajiya.words import listed
+from kajiya.workbook.files import is_workbook
 from kajiya.workbook.settings import read_settings
 from kajiya.workbook.starter import Contents, starter_workbook
 
@@ -25,8 +26,17 @@ _STEPS = (
 _SAMPLE_COLUMNS = ("Who", "Action", "Item", "With", "Detail", "Amount", "Qty", "Total")
 
 
-def workbook_path(path: Path) -> Path:
+def holds_a_campaign(path: Path) -> bool:
+    return any(map(is_workbook, path.iterdir())) if path.is_dir() else path.exists()
+
+
+def _workbook_path(path: Path) -> Path:
     """A name without .xlsx is a folder to make the workbook in."""
+    if path.is_dir() and holds_a_campaign(path):
+        raise UsageError(
+            f"{path} already holds a workbook, and all those in one folder are read as one campaign. "
+            "Name a new folder, or a file such as new.xlsx."
+        )
     if path.is_dir() or not path.suffix:
         return path / "campaign.xlsx"
     if path.suffix.lower() != ".xlsx":
@@ -34,21 +44,22 @@ def workbook_path(path: Path) -> Path:
     return path
 
 
-def new(path: Path, game: str | None, *, example: bool) -> None:
+def new(path: Path, game: str | None, *, example: bool) -> Path:
     name = (game or next(iter(GAMES))).casefold()
     if name not in GAMES:
         raise UsageError(f'There is no system "{game}". Use {listed(GAMES, "or")}.')
-    workbook = workbook_path(path)
+    workbook = _workbook_path(path)
     if example:
         data = files("kajiya.examples").joinpath(name).joinpath("campaign.xlsx").read_bytes()
     else:
         title = path.stem if workbook == path else path.resolve().name
         data = workbook_for(name, {"Settings": [{"Setting": "Campaign", "Value": title}]})
     _create(workbook, data)
+    return workbook
 
 
-def add_launcher(workbook: Path) -> Path:
-    path, script = launcher(workbook)
+def add_launcher(campaign: Path) -> Path:
+    path, script = launcher(campaign)
     _create(path, script)
     path.chmod(0o755)
     return path

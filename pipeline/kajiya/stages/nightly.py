@@ -1,5 +1,6 @@
 """The unattended run: build, compare with the last sound night, and archive."""
 
+import contextlib
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from kajiya.campaign.campaign import Campaign
 from kajiya.document import Document
-from kajiya.history.archive import Night, add_night, nights
+from kajiya.history.archive import Night, Record, add_night, nights
 from kajiya.history.morning import Morning, bad_morning, morning
 from kajiya.output.folder import OutputFolder, hold
 from kajiya.problems import CampaignError, KajiyaError, Problem, has_errors
@@ -18,6 +19,8 @@ from kajiya.stages.load import Reading, load, read
 from kajiya.views.documents import Binder, plain_section
 from kajiya.views.facts import state_facts
 from kajiya.workbook.digest import digest
+
+_FAILED = "nightly-failed.txt"
 
 
 @dataclass(frozen=True)
@@ -31,43 +34,54 @@ class Outcome:
 
 
 def nightly(order: Order, workers: Workers, date: datetime.date) -> Outcome:
-    reading = read(order.path)
-    workers.engine()
+    reading = _begin(order, workers, date)
     with hold(order.out) as folder:
         folder.claim(identity(order, reading.campaign), readable=not has_errors(reading.problems))
-        folder.save()
+        (order.out / _FAILED).unlink(missing_ok=True)
         earlier = nights(folder.archive)
-        mark = digest(reading.files)
+        last = earlier[-1].record if earlier else None
+        files: dict[str, bytes] = {}
         try:
             campaign = reading.sound()
             press = press_for(order.path, campaign.system.name, workers, folder)
             problems = publish(Binder(campaign, None), press, folder, iter).warnings
-            if _unchanged(earlier, mark, sound=True):
-                return Outcome(earlier[-1].folder, False, problems, folder.notices, folder.failures)
-            report = morning(campaign, problems, folder.failures, _last_sound(earlier))
-            files = {**_report(report, campaign, press, date), "state.json": as_json(state_facts(campaign))}
+            handouts = {name: mark for name, mark in folder.digests.items() if name.startswith("handouts/")}
+            if (record := Record(True, digest(reading.files), handouts)) != last:
+                report = morning(
+                    campaign, _last_sound(earlier), problems, folder.failures + folder.notices, handouts
+                )
+                files = _report(report, campaign, press, date) | {
+                    "state.json": as_json(state_facts(campaign))
+                }
         except CampaignError as refusal:  # in the workbook, or in the GM's templates
             problems = refusal.problems
-            if _unchanged(earlier, mark, sound=False):
-                return Outcome(earlier[-1].folder, False, problems, folder.notices, folder.failures)
-            files = _bad_report(order, reading, problems, workers, folder, date)
-        files |= {file.name: file.data for file in reading.files}
-        night = add_night(folder.archive, date, files, mark, sound=not has_errors(problems))
-        return Outcome(night, True, problems, folder.notices, folder.failures)
+            if (record := Record(False, digest(reading.files, str(refusal)), {})) != last:
+                files = _bad_report(order, reading, problems, workers, folder, date)
+        if files:
+            night = add_night(folder.archive, date, files | {f.name: f.data for f in reading.files}, record)
+        else:
+            night = earlier[-1].folder
+        return Outcome(night, bool(files), problems, folder.notices, folder.failures)
 
 
-def _unchanged(earlier: Sequence[Night], mark: str, *, sound: bool) -> bool:
-    return bool(earlier) and (earlier[-1].digest, earlier[-1].sound) == (mark, sound)
+def _begin(order: Order, workers: Workers, date: datetime.date) -> Reading:
+    """Nobody sees a scheduled run's messages, so one that cannot even start leaves a note."""
+    try:
+        reading = read(order.path)
+        workers.engine()
+    except KajiyaError as failure:
+        with contextlib.suppress(OSError):  # there may be no output folder yet
+            (order.out / _FAILED).write_text(f"{date}: {failure}\n", encoding="utf-8", errors="replace")
+        raise
+    return reading
 
 
-def _last_sound(earlier: Sequence[Night]) -> tuple[str, Campaign] | None:
+def _last_sound(earlier: Sequence[Night]) -> tuple[Night, Campaign] | None:
     """The archive holds each night's workbooks, so that night can simply be read again."""
     for night in reversed(earlier):
-        try:
-            if night.sound:
-                return night.folder.name, load(night.folder)
-        except KajiyaError:
-            continue
+        with contextlib.suppress(KajiyaError):
+            if night.record.sound:
+                return night, load(night.folder)
     return None
 
 

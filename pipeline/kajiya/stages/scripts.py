@@ -48,7 +48,7 @@ def schedule(path: Path, out: Path, at: str, scheduler: str) -> Entry:
     if scheduler == "windows":
         program, arguments = _powershell(command[0]), _powershell(subprocess.list2cmdline(command[1:]))
         text = (
-            f"Register-ScheduledTask -TaskName {_powershell(name)} "
+            f"Register-ScheduledTask -Force -TaskName {_powershell(name)} "
             f"-Action (New-ScheduledTaskAction -Execute {program} -Argument {arguments}) "
             f"-Trigger (New-ScheduledTaskTrigger -Daily -At '{hour:02}:{minute:02}') "
             "-Settings (New-ScheduledTaskSettingsSet -StartWhenAvailable -AllowStartIfOnBatteries)"
@@ -63,27 +63,30 @@ def _powershell(text: str) -> str:
     return "'" + re.sub("(['\u2018-\u201b])", r"\1\1", text) + "'"
 
 
-def launcher(workbook: Path, platform: str = sys.platform) -> tuple[Path, bytes]:
-    """A script beside the workbook that builds it, wherever the two are moved together."""
-    name = f"Build {workbook.stem}"
+def launcher(campaign: Path, platform: str = sys.platform) -> tuple[Path, bytes]:
+    """A script beside a workbook, or in a folder of them, that builds it wherever they are moved together."""
+    if campaign.is_dir():
+        folder, target, name = campaign, ".", f"Build {campaign.resolve().name}"
+    else:
+        folder, target, name = campaign.parent, campaign.name, f"Build {campaign.stem}"
     if platform == "win32":
         program = " ".join(f'"{part}"'.replace("%", "%%") for part in _KAJIYA)
-        file = workbook.name.replace("%", "%%")
+        build = f'{program} build "%~dp0{target.replace("%", "%%")}" --out "%~dp0output"'
         lines = [
             "@echo off",
             "chcp 65001 >nul",
-            f'{program} build "%~dp0{file}" --out "%~dp0output" && start "" "%~dp0output\\gm\\index.html"',
+            f'{build} && start "" "%~dp0output\\gm\\index.html"',
             "pause",
         ]
-        return workbook.with_name(f"{name}.cmd"), "".join(f"{line}\r\n" for line in lines).encode()
+        return folder / f"{name}.cmd", "".join(f"{line}\r\n" for line in lines).encode()
     lines = [
         "#!/bin/sh",
         'cd -- "$(dirname -- "$0")" || exit',
-        shlex.join([*_KAJIYA, "build", f"./{workbook.name}"]),
+        shlex.join([*_KAJIYA, "build", f"./{target}"]),
         "status=$?",
         "echo 'Press Enter to close.'",
         "read -r _",
         'exit "$status"',
     ]
     suffix = ".command" if platform == "darwin" else ".sh"
-    return workbook.with_name(name + suffix), "".join(f"{line}\n" for line in lines).encode()
+    return folder / (name + suffix), "".join(f"{line}\n" for line in lines).encode()

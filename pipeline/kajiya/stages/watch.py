@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 
 from kajiya.document import Document
@@ -27,11 +28,9 @@ def watch(order: Order, workers: Workers, progress: Progress) -> Iterator[Built 
     A campaign is a handful of files, so this looks at their sizes and times instead of subscribing to
     events. That also sees a save made during a build, a save by renaming, and a network folder.
     """
-    if not order.path.exists():
-        raise UsageError(f"There is no file or folder at {order.path}. Check the spelling.")
     workers.engine()
-    obstacle = None
-    while True:
+    obstacle: object = None
+    for first in chain([True], repeat(False)):
         seen = _once_still(order.path)
 
         def unless_saved_again(documents: list[Document], seen: object = seen) -> Iterator[Document]:
@@ -47,10 +46,12 @@ def watch(order: Order, workers: Workers, progress: Progress) -> Iterator[Built 
         except _SavedAgainError:
             pass
         except MachineError as failure:  # such as a PDF open in a viewer, which clears without a save
-            if str(failure) != obstacle:
+            if (seen, str(failure)) != obstacle:
                 yield failure
-            obstacle, patience = str(failure), _RETRY
+            obstacle, patience = (seen, str(failure)), _RETRY
         except (CampaignError, UsageError) as failure:
+            if isinstance(failure, UsageError) and first:  # a wrong call, which no save can mend
+                raise
             time.sleep(5 * _TICK)  # the file may only have been half written, or between two names
             if _look(order.path) == seen:
                 yield failure

@@ -9,9 +9,9 @@ from kajiya.workbook.files import File
 from kajiya.workbook.grids import Xlsx
 
 
-def digest(files: Iterable[File]) -> str:
-    """Of every cell's value, on the GM's own sheets too."""
-    total = hashlib.sha256()
+def digest(files: Iterable[File], more: str = "") -> str:
+    """Of every cell's value, on the GM's own sheets too, and of any `more` text."""
+    total = hashlib.sha256(ascii(more).encode())
     for file in files:
         try:
             book = Xlsx(file)
