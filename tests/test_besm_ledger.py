@@ -113,3 +113,9 @@ def test_its_own_pages(besm):
     assert_says(out / "handouts/shops/Forge.pdf", "3 3 x 5 + ACV melee 6 3 – 100", "Never indoors")
     assert_says(out / "gm/damage-tables.pdf", "721/1296", "AR 0 AR 10 AR 20 Field 10", "Sword 3 15 5 0 5")
     assert_says(out / "gm/report.pdf", "Armor stacks no")
+
+
+def test_alt_munition_can_be_added_and_removed(besm):
+    added = ledger("refine | Sword | Alt-Munition")
+    assert pick(besm(ledger=added).piece("Sword"), "points effective_level") == (3, 3)
+    assert besm(ledger=added + "\nAiko | refine | Sword | Alt-Munition | -1").piece("Sword")["points"] == 6

@@ -194,3 +194,60 @@ def test_tonights_fight(campaign):
         "Against Aiko Thug 1, Thug 2 Tanto 42% 0 67% never Helmet: 9 damage, 12 hits",
     )
     pdfs.assert_says(out / "gm/npcs.pdf", "Bridge Thug 1, Thug 2 HEA 50", "Chest: Dou AR 15", "Bandit")
+
+
+def test_a_note_on_a_stack_is_no_reason_to_ask_which(campaign):
+    rows = ["Aiko | gain | Arrow | | | 5", "Aiko | use | Arrow | | | 7"]
+    result = campaign(
+        gear="Owner | Item | Qty | Notes\nAiko | Arrow | 10 | Grey fletching", ledger=ledger(*rows)
+    )
+    assert held(result) == [("Arrow", None, 8)]
+
+
+def test_a_kits_own_slots_are_used_when_it_is_given_or_equipped(campaign):
+    kits = "Kit | Item | Slot\nSuit | Tekko | Left Gauntlet\nSuit | Tekko | Right Gauntlet\nSuit | Tanto | Sub 2\nSuit | Club |"
+    expected = [
+        ("Tanto", "Sub 2", 1),
+        ("Tekko", "Left Gauntlet", 1),
+        ("Tekko", "Right Gauntlet", 1),
+        ("Club", None, 1),
+    ]
+    for row, owner in (("Aiko | equip | Suit", "Aiko"), ("Aiko | give | Suit | Jiro", "Jiro")):
+        assert (
+            held(
+                campaign(kits=kits, gear="Owner | Item | Slot\nAiko | Suit | stowed", ledger=ledger(row)),
+                owner,
+            )
+            == expected
+        )
+
+
+def test_equipping_everything_leaves_ammunition_stowed(campaign):
+    result = campaign(
+        ledger=ledger("Jiro | gain | Arrow | | | 20", "Jiro | gain | Yumi", "Jiro | equip | all weapons")
+    )
+    assert held(result, "Jiro") == [("Yumi", "Main", 1), ("Arrow", None, 20)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["Jiro | sell | all armor | Forge"], 'Nothing of Jiro\'s fits "all armor" here.'),
+        (["Aiko | sell | Suit | Forge | | 5"], "Aiko has fewer than 5 of every part of Suit."),
+        (
+            ["Aiko | wear | Dou | | 9", "Aiko | repair | Dou | Forge", "Aiko | use | Dou"],
+            "Dou is at Forge until day 2.",
+        ),
+        (
+            [
+                "Aiko | gain | Club | | 9 | | Fang",
+                "Jiro | gain | Club | | | | Fang",
+                "Jiro | give | Fang | Aiko",
+            ],
+            "already has a piece labelled",
+        ),
+    ],
+)
+def test_rows_that_cannot_mean_what_they_say(campaign, rows, message):
+    [problem] = campaign(ledger=ledger(*rows)).problems
+    assert message in problem.message

@@ -166,3 +166,37 @@ def test_revealing_a_shop_and_a_line(campaign):
         result.build(day=4) / "handouts/shops/Forge.pdf", "Nothing is for sale", "Last changed on day 3"
     )
     pdfs.assert_says(result.build() / "handouts/shops/Forge.pdf", "Club", "Last changed on day 5")
+
+
+def seen(result):
+    return [pick(piece, "name slot lie qty") for piece in result.character("Aiko", 99)["gear"]]
+
+
+def test_no_secret_decides_where_a_budget_goes(campaign):
+    def mended(second, *rows):
+        gear = f"Owner | Item | LiE | Hidden\nAiko | Tanto | 0\nAiko | Katana | 50\nAiko | {second}"
+        rows = [
+            "Who | Action | Item | With | Detail | Amount | Total",
+            *rows,
+            "Aiko | repair | all | Forge | | budget | 70",
+        ]
+        return sorted(seen(campaign(gear=gear, ledger="\n".join(rows))))
+
+    expected = [("Katana", None, 70, 1), ("Katana", None, 100, 1), ("Tanto", None, 0, 1)]
+    assert mended("Katana | 50") == expected
+    assert (
+        mended(
+            "Sunfire | 50 | yes", "Aiko | break roll | Tanto | | won", "Aiko | set | Katana | | Notes | Odd"
+        )
+        == expected
+    )
+
+
+def test_a_disguised_piece_is_bought_and_sold_as_the_plain_one(campaign):
+    result = campaign(
+        stock="Shop | Item | Qty | Price | Hidden\nForge | Katana | 2 | 100\nForge | Sunfire | 1 | 5 | yes",
+        gear="Owner | Item | Hidden | Price\nJiro | Sunfire | yes | 1000",
+        ledger="Who | Action | Item | With | Hidden\nAiko | buy | Sunfire | Forge | yes\nJiro | sell | Katana | Forge",
+    )
+    assert (result.money(), result.money("Jiro")) == ("900", "160")
+    assert [line["qty"] for line in result.state["shops"][0]["stock"]] == [1, 0]

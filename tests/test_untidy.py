@@ -142,14 +142,8 @@ def test_check_says_what_it_passed_over_and_a_half_filled_row_is_an_error(path):
 
 
 def test_a_day_alone_on_a_row_holds_for_the_next(campaign):
-    ledger = [
-        ["Day", "Who", "Action", "Total"],
-        ["Session 2"],
-        ["Day 7"],
-        [None, "Jiro", "earn", 5],
-        [8],
-        [9],
-    ]
+    header = ["Day", "Who", "Action", "Total", "Notes"]
+    ledger = [header, ["Session 2"], ["Day 7", None, None, 0, "Rain"], [None, "Jiro", "earn", 5], [8], [9]]
     result = campaign(ledger=ledger)
     assert (result.state["day"], result.money("Jiro", 6), result.money("Jiro")) == (7, "100", "105")
 

@@ -167,3 +167,16 @@ def test_a_figure_in_the_wrong_column_is_not_ignored(campaign):
     assert result.errors == [
         "Ledger!E2: buy does not use Amount. How many pieces goes in Qty, and money in Total."
     ]
+
+
+def test_a_skipped_gift_of_gear_excuses_no_spending(campaign):
+    result = campaign(
+        ledger="Who | Action | Item | With | Total\nAiko | give | Katna | Jiro\nJiro | pay | | | 999"
+    )
+    assert [message[:9] for message in result.errors] == ["Ledger!C2", "Ledger!E3"]
+
+
+def test_a_list_of_nothing_is_blank(campaign):
+    assert (
+        campaign(settings={"Belts": ","}, gear="Owner | Item\nAiko | Moonwake").piece("Moonwake")["atp"] == 20
+    )

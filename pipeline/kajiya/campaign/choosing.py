@@ -49,7 +49,11 @@ def choose(turn: Turn, holder: Holder, wish: Wish) -> list[Piece]:
     if term(name) in _GROUPS:
         if qty != 1:
             raise RowError("Qty", f'"{name}" already says how many. Leave Qty blank.')
-        return group(turn, holder, name, wish)
+        pieces = group(turn, holder, name, wish)
+        if not pieces and wish.prefer in ("stowed", "equipped"):  # the other actions have more to say
+            follows = turn.world.doubts.about(Topic.OWNS, holder.name)
+            turn.warn("Item", f'Nothing of {holder.name}\'s fits "{name}" here.', follows=follows)
+        return pieces
     raise _not_owned(turn, holder, name, "Item")
 
 
@@ -62,7 +66,7 @@ def choose_one(turn: Turn, holder: Holder, name: str, column: str, wish: Wish) -
 def group(turn: Turn, holder: Holder, name: str, wish: Wish) -> list[Piece]:
     pieces = [
         piece
-        for piece in holder.gear.values()
+        for piece in sorted(holder.gear.values(), key=turn.system.place_in_line)
         if piece.entry.sheet in _GROUPS[term(name)]
         and wish.suits(piece)
         and (wish.at_the_smith or not piece.stay)
@@ -120,10 +124,14 @@ def _pick(turn: Turn, holder: Holder, request: _Request, candidates: Sequence[Pi
         return *wish.rank(piece), key(piece.entry.name) != key(request.name)
 
     for _, equals in groupby(sorted(candidates, key=rank), key=rank):
-        tier = list(equals)
+        tier = sorted(equals, key=lambda piece: bool(piece.details or piece.own))
         if tier[0].stay and not wish.at_the_smith:
             raise _away(turn, holder, tier[0], request.column)
-        if sum(piece.qty for piece in tier) > needed and any(p != tier[0] for p in tier):
+        if (
+            len(tier) > 1
+            and sum(piece.qty for piece in tier) > needed
+            and len({_essence(turn, p) for p in tier}) > 1
+        ):
             raise _ambiguous(turn, holder, request, tier)
         for piece in tier:
             if taken := min(piece.qty, needed):
@@ -143,6 +151,16 @@ def _pick(turn: Turn, holder: Holder, request: _Request, candidates: Sequence[Pi
     return picked
 
 
+def _essence(turn: Turn, piece: Piece) -> Piece:
+    """A piece without the GM's private jottings, which are no reason to ask which one is meant."""
+    public = set(map(key, turn.settings["Public columns"]))
+    return replace(
+        piece,
+        details=tuple(pair for pair in piece.details if pair[0] != "Notes"),
+        own=tuple(pair for pair in piece.own if key(pair[0]) in public),
+    )
+
+
 def _kit(turn: Turn, holder: Holder, kit: Kit, qty: int, wish: Wish) -> list[Piece]:
     """Whichever of a kit's parts the holder has."""
     wish = replace(wish, prefer=wish.prefer or "equipped")
@@ -150,6 +168,7 @@ def _kit(turn: Turn, holder: Holder, kit: Kit, qty: int, wish: Wish) -> list[Pie
     for part in kit.parts:
         needed[part.item] = needed.get(part.item, 0) + part.qty * qty
     picked: dict[str, Piece] = {}
+    complete = False
     for item, count in needed.items():
         owned = [
             piece
@@ -160,11 +179,18 @@ def _kit(turn: Turn, holder: Holder, kit: Kit, qty: int, wish: Wish) -> list[Pie
             and not (wish.spare_labelled and piece.label)
         ]
         if have := min(count, sum(piece.qty for piece in owned)):
+            complete = complete or have == count
             request = _Request(item, "Item", have, replace(wish, suits=Wish().suits))
             picked |= {piece.id: piece for piece in _pick(turn, holder, request, owned)}
     if not picked:
         raise _not_owned(turn, holder, kit.name, "Item")
-    return [piece for piece in picked.values() if wish.suits(piece)]
+    if qty > 1 and not complete:
+        turn.limit(
+            "Qty",
+            f"{holder.name} has fewer than {qty} of every part of {kit.name}. Lower Qty.",
+            follows=turn.world.doubts.cover(Topic.OWNS, holder.name, kit.name),
+        )
+    return sorted(filter(wish.suits, picked.values()), key=turn.system.place_in_line)
 
 
 def _not_owned(turn: Turn, holder: Holder, name: str, column: str) -> RowError:

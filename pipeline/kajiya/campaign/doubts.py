@@ -27,3 +27,7 @@ class Doubts:
     def cover(self, topic: Topic, who: str, *things: str | None) -> bool:
         names = [None, *(key(thing) for thing in things if thing)]
         return not self._doubts.isdisjoint(product([topic], [None, key(who)], names))
+
+    def about(self, topic: Topic, who: str) -> bool:
+        """Whether anything at all of someone's is in doubt."""
+        return any(doubt[:2] in ((topic, None), (topic, key(who))) for doubt in self._doubts)

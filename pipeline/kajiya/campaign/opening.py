@@ -56,7 +56,7 @@ def _own(turn: Turn) -> None:
         for column in (*stats, "Price", "Weight"):
             if column in filled:
                 raise RowError(column, f"{column} is for one piece, and {item.name} is a Kit.")
-    for new, kit_slot in placing.receive(turn, holder, item, turn["Qty"] or 1):
+    for new in placing.receive(turn, holder, item, turn["Qty"] or 1):
         piece = replace(new, own=tuple(turn.row.own.items()))
         for column in filled:
             try:
@@ -65,7 +65,7 @@ def _own(turn: Turn) -> None:
                 raise RowError(column, str(failure)) from failure
         if filled and piece.has_stats and (objection := turn.system.objection(piece)):
             raise RowError(filled[0], objection)
-        for placed in placing.destination(turn, holder, piece, kit_slot, displace=False):
+        for placed in placing.destination(turn, holder, piece, displace=False):
             turn.create(holder, placed)
     placing.check_one_of_a_kind(turn, item)
 

@@ -51,24 +51,33 @@ def concealed(piece: Piece, column: str) -> Piece:
 def labelled(holder: Holder, piece: Piece, label: str | None, column: str) -> Piece:
     for other in holder.gear.values() if label else ():
         if other.id != piece.id and key(other.label or "") == key(label or ""):
-            if label == piece.label and other.entry is piece.entry:
+            if label == piece.label and replace(other, slot=None) == piece:
                 continue  # more of a stack that was labelled as one
             message = f'{holder.name} already has a piece labelled "{label}". Choose another Label.'
             raise RowError(column, message)
     return replace(piece, label=label)
 
 
-def receive(turn: Turn, holder: Holder, item: Entry | Kit, qty: int) -> list[tuple[Piece, str | None]]:
-    """The new pieces that an Item stands for, each with the slot that its kit gives it."""
+def receive(turn: Turn, holder: Holder, item: Entry | Kit, qty: int) -> list[Piece]:
+    """The new pieces that an Item stands for."""
     if isinstance(item, Entry):
-        return [(marked(turn, holder, new_piece(turn.system, item, qty)), None)]
+        return [marked(turn, holder, new_piece(turn.system, item, qty))]
     for column in ("Label", "Hidden"):
         if turn[column]:
             raise RowError(column, f"{column} is for one piece, and {item.name} is a Kit.")
-    catalogue = turn.world.catalogue
-    return [
-        (new_piece(turn.system, catalogue.entry(part.item), part.qty * qty), part.slot) for part in item.parts
+    return [new_piece(turn.system, entry, each * qty) for entry, each in turn.world.catalogue.contents(item)]
+
+
+def kit_slots(turn: Turn, holder: Holder, piece: Piece) -> list[str]:
+    """The free slots that the row's Kit, if it names one, has for a piece."""
+    kit = turn.world.catalogue.kits.get(key(turn["Item"]))
+    named = [
+        p.slot
+        for p in (kit.parts if kit else ())
+        if p.slot and p.item in (piece.entry.name, piece.known.name)
     ]
+    slots = (slot for name in named if key(name) != STOWED for slot in fitting(turn.system, piece, name))
+    return free(turn, holder, dict.fromkeys(slots))
 
 
 def fitting(system: System, piece: Piece, named: str | None) -> tuple[str, ...]:
@@ -126,9 +135,7 @@ def spread(system: System, piece: Piece, slots: list[str]) -> list[Piece]:
     return [*placed, replace(piece, qty=rest, slot=None)] if rest else placed
 
 
-def destination(
-    turn: Turn, holder: Holder, piece: Piece, kit_slot: str | None, *, displace: bool = True
-) -> list[Piece]:
+def destination(turn: Turn, holder: Holder, piece: Piece, *, displace: bool = True) -> list[Piece]:
     """A piece that comes to `holder`, in the slots that the row or its kit asks for."""
     slots: list[str] = []
     system = turn.system
@@ -138,8 +145,8 @@ def destination(
         pass
     elif system.is_innate(piece.known):
         slots = free(turn, holder, system.slots_for(piece.known))
-    elif kit_slot and key(kit_slot) != STOWED and not turn["Slot"]:
-        slots = free(turn, holder, fitting(system, piece, kit_slot))
+    elif not turn["Slot"]:
+        slots = kit_slots(turn, holder, piece)
     return spread(system, piece, slots)
 
 

@@ -118,7 +118,12 @@ class Piece:
     """The last row that touched it."""
 
     def __getitem__(self, column: str) -> Any:
-        return dict(self.details).get(column, self.known[column])
+        return dict(self.open_details).get(column, self.known[column])
+
+    @property
+    def open_details(self) -> tuple[tuple[str, Any], ...]:
+        """A Price or Weight of its own would give a hidden piece away."""
+        return tuple(pair for pair in self.details if not (self.hidden and pair[0] in ("Price", "Weight")))
 
     @property
     def known(self) -> Entry:

@@ -45,7 +45,7 @@ SHOP_SETTINGS = (
            default=14, least=0, house=True),
 )
 PRICE = Column("Price", MONEY, "What one costs before a shop's markup, and what it is worth.",
-               aliases=("Market Value", "Value", "Cost"), least=0)
+               aliases=("Market Value", "Value"), least=0)
 WEIGHT = Column("Weight", NUMBER, "The weight of one. It may be a fraction.", least=0)
 LABEL = Column("Label", TEXT, "A name for this very piece, such as Old Faithful.")
 HIDDEN = Column("Hidden", FLAG, "Yes: until it is revealed, the piece passes for its Base.")

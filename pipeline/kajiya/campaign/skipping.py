@@ -22,13 +22,22 @@ def attempt(
         else:
             turn.commit(action)
             return
-    who = _person(turn, actor)
-    other = _person(turn, "With") if action == "give" else who
+    _note_doubts(turn, action, _person(turn, actor), affects)
+
+
+def _note_doubts(turn: Turn, action: str, who: str | None, affects: Iterable[Topic]) -> None:
+    doubts = turn.world.doubts
+    gainer = _person(turn, "With") if action == "give" else who
     for topic in affects:
-        if topic is Topic.MONEY:
-            turn.world.doubts.add(topic, _person(turn, "Purse") if turn["Purse"] and other == who else other)
-        else:
-            turn.world.doubts.add(topic, other if topic is Topic.OWNS else who, _things(turn))
+        if topic is not Topic.MONEY:
+            doubts.add(topic, gainer if topic is Topic.OWNS else who, _things(turn))
+        elif action == "give":
+            if not turn["Item"]:
+                doubts.add(topic, gainer)
+        elif action != "set" or closest(turn["Detail"] or "Money", ("Money", "Points")):
+            doubts.add(topic, _person(turn, "Purse") if turn["Purse"] else who)
+    if action != "give" and Topic.STATE in affects and key(turn["With"] or "") in turn.world.characters:
+        doubts.add(Topic.STATE, turn["With"])  # an opponent, whose gear would have worn too
 
 
 def _person(turn: Turn, column: str) -> str | None:

@@ -84,6 +84,12 @@ class System(ABC):
         """Why a piece cannot exist as a row has left it, once all of the row's columns are applied."""
         return None
 
+    def place_in_line(self, piece: Piece) -> tuple[int, str, str]:
+        """A sort key made of what players can see, so that no secret decides which piece comes first."""
+        slot = piece.stay.slot if piece.stay else piece.slot
+        stats = repr(self.public_stats(piece)) if piece.has_stats else ""
+        return self.slots.index(slot) if slot else len(self.slots), piece.name, stats
+
     def public_stats(self, piece: Piece) -> Any:
         """A piece's `stats` without whatever only the GM knows."""
         return piece.stats

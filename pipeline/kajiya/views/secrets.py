@@ -24,7 +24,7 @@ def _known(piece: Piece, state: State, system: System) -> Piece:
         entry=piece.known,
         hidden=False,
         stats=system.public_stats(piece) if piece.has_stats else None,
-        details=tuple(detail for detail in piece.details if detail[0] != "Notes"),
+        details=tuple(detail for detail in piece.open_details if detail[0] != "Notes"),
         stay=stay,
         id="",
         cell=None,

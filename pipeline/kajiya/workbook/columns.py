@@ -58,6 +58,8 @@ class Column:
         if cells.is_blank(raw):
             return None
         value = self.kind.parse(raw, currency)
+        if value == ():
+            return None
         if self.choices and isinstance(value, str):
             return self._canonical.get(term(value) or value, value)
         return value

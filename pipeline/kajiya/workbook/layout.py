@@ -16,6 +16,7 @@ from kajiya.workbook.grids import Grid
 from kajiya.workbook.rows import Header, Row
 
 NEARLY = 0.75
+_CARRIED = "only a day, which holds for the next row"
 _HEADER_SEARCH = 40
 _DECORATED = re.compile(r"[-\u2013\u2014\u2500\u2550=*#~_]{2}.*|[-\u2013\u2014=*#~] .*|.*[\u2013\u2014:]")
 _TOTAL = re.compile(r"(?i)(grand |sub-? ?)?(totals?|sum|average)( \(.*\))?:?")
@@ -54,10 +55,10 @@ class TableReader:
         for number, raw in self._grid.rows.items():
             if number == top:
                 continue
-            if number > top and self._only_carries(raw):
-                carried = raw
-            elif reason := "above the header" if number < top else self._decoration(number, raw):
+            if reason := "above the header" if number < top else self._decoration(number, raw):
                 self.passed_over.append(PassedOver(header.file, header.sheet, number, reason))
+                if reason == _CARRIED:
+                    carried = {p: raw[p] for p, c in self._columns.items() if c.name == self._sheet.carries}
             else:
                 rows.append(self._parse(header, number, carried | raw))
                 carried = {}
@@ -122,13 +123,6 @@ class TableReader:
                 for row in rows:
                     row.reject(column.name)
 
-    def _only_carries(self, raw: dict[int, object]) -> bool:
-        if len(raw) != 1:
-            return False
-        [(place, value)] = raw.items()
-        column = self._columns.get(place)
-        return bool(column and column.name == self._sheet.carries and self._reads(column, value))
-
     def _reads(self, column: Column, value: object) -> bool:
         try:
             return bool(column.parse(value, self._currency))
@@ -148,10 +142,11 @@ class TableReader:
         if not ours:
             return "a remark"
         texts = [value for value in ours.values() if isinstance(value, str)]
-        if all(v in (0, "0", "no") or c.name == self._sheet.carries for c, v in ours.items()) and (
-            len(ours) > 1 or not texts or texts == ["0"]
-        ):
+        filled = {column: value for column, value in ours.items() if value not in (0, "0", "no")}
+        if not filled:
             return "a spare row"
+        if all(c.name == self._sheet.carries and self._reads(c, value) for c, value in filled.items()):
+            return _CARRIED
         if len(ours) == 1 and texts and self._is_section(number, next(iter(ours)), texts[0]):
             return "a section heading"
         worded = [text for text in texts if not any(map(str.isdecimal, text))]

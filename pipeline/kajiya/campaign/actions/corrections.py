@@ -31,6 +31,8 @@ def reveal(turn: Turn) -> None:
         pieces = [piece for piece in choose(turn, holder, wish) if piece.hidden]
         revealed = bool(pieces)
         for piece in pieces:
+            if piece.has_stats and (objection := turn.system.objection(piece.revealed)):
+                raise RowError("Item", f"{objection} A set row before this one can correct it.")
             turn.change(holder, piece, piece.revealed)
     else:
         raise RowError("Item", "reveal needs the hidden piece in Item.")
@@ -53,6 +55,10 @@ def correct(turn: Turn) -> None:
             value = turn.settings[column]
         for shop in shops:
             _change_shop(turn, shop, column, value)
+        if not shops:
+            turn.warn("Who", "No shop stocks this, so nothing changes.")
+        if column == "Qty":
+            placing.check_one_of_a_kind(turn, turn.item(), "Amount")
 
 
 def _setting(turn: Turn, sheet: str, fixed: Iterable[str]) -> tuple[str, Any]:
@@ -96,6 +102,7 @@ def _correct_pieces(turn: Turn, holder: Holder) -> None:
         else:
             stack = holder.gear[piece.id]
             turn.change(holder, stack, replace(stack, qty=value or 1))
+            placing.check_one_of_a_kind(turn, piece.entry, "Amount")
 
 
 def _corrected(turn: Turn, holder: Holder, piece: Piece, column: str, value: Any) -> Piece:

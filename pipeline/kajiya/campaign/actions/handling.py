@@ -5,9 +5,10 @@ from dataclasses import replace
 from kajiya.campaign import placing
 from kajiya.campaign.choosing import Wish, choose, names_several
 from kajiya.campaign.doubts import Topic
-from kajiya.campaign.records import Piece
+from kajiya.campaign.records import ARMOR, Piece
 from kajiya.campaign.system import BROKEN
 from kajiya.campaign.turn import Action, Holder, RowError, Turn
+from kajiya.names import key
 from kajiya.workbook.cells import WHOLE
 from kajiya.workbook.columns import Column
 
@@ -25,8 +26,11 @@ def equip(turn: Turn) -> None:
     for piece in choose(turn, holder, Wish("stowed", usable)):
         if piece.slot and (not turn["Slot"] or piece.slot in turn.system.slots_named(turn["Slot"])):
             continue
-        if several:
-            slots = placing.free(turn, holder, turn.system.slots_for(piece.known))
+        if key(turn["Item"]) in turn.world.catalogue.kits:
+            slots = placing.kit_slots(turn, holder, piece)
+        elif several:  # which leaves ammunition in the quiver
+            wanted = piece.entry.sheet == ARMOR or turn.system.combat.can_attack_with(piece)
+            slots = placing.free(turn, holder, turn.system.slots_for(piece.known)) if wanted else []
         else:
             slots = placing.slots_to_fill(turn, holder, piece)
         for placed in placing.spread(turn.system, piece, slots):

@@ -32,9 +32,12 @@ def take_from_shelf(turn: Turn, shop: Shop, item: Entry | Kit) -> Fraction | Non
     """Lower the stock by the row's Qty, and return the price. None only if the row has a Total."""
     qty = turn["Qty"] or 1
     disguise = item.base if isinstance(item, Entry) and turn["Hidden"] else None
+    if disguise and key(disguise.name) in shop.stock:  # it is sold as the plain thing, from that shelf
+        shop = _lowered(turn, shop, item, qty) if key(item.name) in shop.stock else shop
+        item = disguise
     wanted: list[tuple[Entry | Kit, int]] = [(item, qty)]
     if key(item.name) not in shop.stock:
-        parts = turn.world.catalogue.contents(disguise or item)
+        parts = turn.world.catalogue.contents(item)
         if all(key(part.name) in shop.stock for part, _ in parts):
             wanted = [(part, each * qty) for part, each in parts]
         elif turn["Total"] is not None:
@@ -53,29 +56,35 @@ def take_from_shelf(turn: Turn, shop: Shop, item: Entry | Kit) -> Fraction | Non
             cure = "Give it a Price in the catalogue or on Stock, or type the Total paid."
             raise RowError("Total", f"{sold.name} has no price. {cure}")
         total += (each or 0) * count
-        if line["Qty"] is not None:
-            if count > line["Qty"]:
-                turn.limit(
-                    "Qty" if turn["Qty"] else "Item",
-                    f"{shop.name} has {line['Qty']} of {sold.name} left; this buys {count}. "
-                    "Add a restock row, or set Override to yes.",
-                    follows=turn.world.doubts.cover(Topic.STOCK, shop.name, sold.name),
-                )
-            shop = shop.with_line(line.changed("Qty", max(0, line["Qty"] - count)))
-            turn.shops[key(shop.name)] = shop
+        shop = _lowered(turn, shop, sold, count)
     return total
+
+
+def _lowered(turn: Turn, shop: Shop, item: Entry | Kit, count: int) -> Shop:
+    line = shop.stock[key(item.name)]
+    if line["Qty"] is None:
+        return shop
+    if count > line["Qty"]:
+        turn.limit(
+            "Qty" if turn["Qty"] else "Item",
+            f"{shop.name} has {line['Qty']} of {item.name} left; this buys {count}. "
+            "Add a restock row, or set Override to yes.",
+            follows=turn.world.doubts.cover(Topic.STOCK, shop.name, item.name),
+        )
+    shop = turn.shops[key(shop.name)] = shop.with_line(line.changed("Qty", max(0, line["Qty"] - count)))
+    return shop
 
 
 def restock(turn: Turn) -> None:
     shop, item, qty = turn.shop("Who"), turn.item(), turn["Qty"] or 1
     line = shop.stock.get(key(item.name))
     if line is None:
-        line = StockLine(item.name, replace(turn.row, values={"Qty": 0}, own={}))
+        line = StockLine(item.name, replace(turn.row, values={"Qty": 0, "Hidden": turn["Hidden"]}, own={}))
     if line["Qty"] is None:
         turn.warn("Item", f"{shop.name} has no limit on {item.name}, so this changes nothing.")
         return
-    if turn["Hidden"]:
-        line = line.changed("Hidden", True)
+    if turn["Hidden"] and not line["Hidden"]:
+        raise RowError("Hidden", f"{shop.name} already shows {item.name}. To hide the whole line, use set.")
     turn.shops[key(shop.name)] = shop.with_line(line.changed("Qty", line["Qty"] + qty))
     placing.check_one_of_a_kind(turn, item)
 

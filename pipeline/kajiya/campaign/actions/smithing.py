@@ -37,19 +37,29 @@ def repair(turn: Turn) -> None:
             raise RowError("Item", f"{piece.name} is on the Goods sheet, so it needs no repair.")
         if reason := turn.system.beyond_repair(piece):
             turn.limit("Item", reason)
-        if on_a_budget:
-            most = prices.points_within(turn.system, shop, (turn["Total"] - cost) / piece.qty)
-        if work := _mending(turn, piece, most):
-            price, days = prices.repair_quote(turn.system, shop, work.points)
-            _leave(turn, holder, piece, shop, work, days)
-            cost += price * piece.qty
-            jobs += 1
+        lots = _within(turn, shop, piece, turn["Total"] - cost) if on_a_budget else [(piece, most)]
+        for lot, points in lots:
+            if lot.qty and (work := _mending(turn, lot, points)):
+                price, days = prices.repair_quote(turn.system, shop, work.points)
+                _leave(turn, holder, lot, shop, work, days)
+                cost += price * lot.qty
+                jobs += 1
     if not jobs:
-        why = "The budget buys no whole point" if most == 0 else f"{turn['Item']} has nothing to repair"
+        too_little = on_a_budget and any(map(damaged, pieces))
+        why = "The budget buys no whole point" if too_little else f"{turn['Item']} has nothing to repair"
         follows = turn.world.doubts.cover(Topic.STATE, holder.name, turn["Item"])
         follows = follows or any(turn.in_doubt(holder, piece) for piece in pieces)
         turn.warn("Item", f"{why}, so no work is done.", follows=follows)
     turn.charge(cost if on_a_budget or turn["Total"] is None else turn["Total"])
+
+
+def _within(turn: Turn, shop: Shop, piece: Piece, budget: Fraction) -> list[tuple[Piece, int | None]]:
+    """A budget mends a stack one piece at a time: as many in full as it can, and then one in part."""
+    work = _mending(turn, piece, None)
+    price, _ = prices.repair_quote(turn.system, shop, work.points if work else 0)
+    whole = min(piece.qty, budget // price) if price else piece.qty
+    points = prices.points_within(turn.system, shop, budget - whole * price)
+    return [(replace(piece, qty=whole), None), (replace(piece, qty=min(1, piece.qty - whole)), points)]
 
 
 def _mending(turn: Turn, piece: Piece, most: int | None) -> Work | None:
@@ -108,7 +118,7 @@ def finish_day(world: World, day: int) -> None:
     """Finish all the work that is due on the heap's first day."""
     while world.due and world.due[0][0] == day:
         _, owner = heapq.heappop(world.due)
-        for piece in world.characters[owner].gear:
+        for piece in sorted(world.characters[owner].gear, key=world.system.place_in_line):
             if piece.jobs and piece.jobs[0].ready <= day:
                 turn = Turn(world, piece.jobs[0].row, day)
                 holder = turn.holder(owner)
@@ -142,6 +152,8 @@ def collect(turn: Turn) -> None:
     named = choose(turn, holder, wish) if turn["Item"] else group(turn, holder, "all", wish)
     pieces = [piece for piece in named if piece.stay]
     for piece in pieces:
+        if piece.stay and shop not in (None, piece.stay.shop):
+            raise RowError("With", f"{piece.name} is at {piece.stay.shop}, not at {shop}.")
         if piece.jobs:
             turn.limit(
                 "Day",

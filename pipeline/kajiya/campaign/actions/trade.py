@@ -35,9 +35,9 @@ def gain(turn: Turn) -> None:
 
 
 def _acquire(turn: Turn, holder: Holder, item: Entry | Kit, *, worn: bool) -> None:
-    for piece, kit_slot in placing.receive(turn, holder, item, turn["Qty"] or 1):
+    for piece in placing.receive(turn, holder, item, turn["Qty"] or 1):
         found = _as_found(turn, piece, in_kit=isinstance(item, Kit)) if worn else piece
-        for placed in placing.destination(turn, holder, found, kit_slot):
+        for placed in placing.destination(turn, holder, found):
             turn.create(holder, placed)
 
 
@@ -85,6 +85,8 @@ def sell(turn: Turn) -> None:
                 raise RowError("Total", f"{piece.known.name} has no Price. {cure}")
             proceeds += each * piece.qty
         turn.remove(seller, piece)
+    if turn.world.doubts.about(Topic.OWNS, seller.name) and names_several(turn):
+        turn.world.doubts.add(Topic.MONEY, turn.purse().name)
     turn.credit(turn.purse(), proceeds if turn["Total"] is None else turn["Total"])
 
 
@@ -95,7 +97,7 @@ def lose(turn: Turn) -> None:
     def losable(piece: Piece) -> bool:
         return not (several and piece.has_stats and turn.system.is_innate(piece.known))
 
-    for piece in choose(turn, holder, Wish("stowed", losable, at_the_smith=not several)):
+    for piece in choose(turn, holder, Wish("stowed", losable, at_the_smith=bool(turn["Override"]))):
         turn.remove(holder, piece)
 
 
@@ -114,20 +116,10 @@ def give(turn: Turn) -> None:
     for column in ("Label", "Hidden"):
         if turn[column] and len(pieces) > 1:
             raise RowError(column, f"{column} is for one piece, and this row gives several.")
-    kit = turn.world.catalogue.kits.get(key(turn["Item"]))
     for piece in pieces:
         gift = placing.marked(turn, taker, replace(piece, slot=None))
-        slots = [part.slot for part in kit.parts if part.item == piece.known.name] if kit else []
-        for placed in placing.destination(turn, taker, gift, _open_slot(turn, taker, slots)):
+        for placed in placing.destination(turn, taker, gift):
             turn.change(giver, replace(piece, qty=placed.qty), placed, to=taker)
-
-
-def _open_slot(turn: Turn, holder: Holder, kit_slots: list[str | None]) -> str | None:
-    """A kit may list one item twice, once for each side."""
-    for slot in kit_slots:
-        if slot and placing.free(turn, holder, turn.system.slots_named(slot)):
-            return slot
-    return None
 
 
 def earn(turn: Turn) -> None:

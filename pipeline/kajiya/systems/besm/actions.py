@@ -114,6 +114,8 @@ class Refinement:
 
 def refinement(turn: Turn, piece: Piece, armoury: Armoury) -> Refinement:
     """The result must be legal, and a rise in its cost comes out of the character's Points."""
+    if piece.stats.destroyed:
+        raise RowError("Item", f"{piece.name} was destroyed, and cannot be refined.")
     before = armoury.design(piece)
     try:
         work = _asked_for(turn, before, armoury.book.rules)
@@ -156,7 +158,7 @@ def _asked_for(turn: Turn, design: Design, rules: Rules) -> Refinement:
         else:
             changes.append(_change(modifiers.look_up(name or part, rules), by, note, design))
     work = Refinement(levels, modifiers.combined(changes))
-    if not work.points and not any(change.name == "Alt-Munition" for change in changes):
+    if not work.points:
         raise RowError(
             "Amount", "This changes nothing. Type how much to add, or a negative number to remove."
         )
@@ -175,6 +177,5 @@ def _change(rule: modifiers.Rule, by: int | None, note: str, design: Design) -> 
     kind = next((kind for kind in rule.kinds if kind in term(note)), rule.kinds[0])
     if len(rule.kinds) > 1 and kind not in term(note):
         raise CellError(f"Say which kind of {rule.name} this is, as in {rule.name} (limiter: Loud) 1.")
-    return Modifier(
-        rule.name, kind, modifiers.default_count(rule) if by is None or rule.most == 0 else by, note
-    )
+    count = modifiers.default_count(rule) if by is None or rule.most == 0 else by
+    return Modifier(rule.name, kind, count, note, rule.most == 0)

@@ -35,7 +35,7 @@ class Design:
         return [modifier for modifier in self.modifiers if modifier.kind == kind]
 
     def assignments(self, kind: str) -> int:
-        return sum(modifier.count for modifier in self.of_kind(kind))
+        return sum(modifier.count for modifier in self.of_kind(kind) if not modifier.free)
 
     @property
     def effective_level(self) -> int:
@@ -44,8 +44,7 @@ class Design:
     @property
     def points(self) -> int:
         """No modifier changes them but Alt-Munition, which halves them."""
-        halved = any(modifier.name == "Alt-Munition" for modifier in self.modifiers)
-        return self.level * self.cost_per_level // (2 if halved else 1)
+        return self.level * self.cost_per_level // (2 if self["Alt-Munition"] else 1)
 
     @property
     def cost(self) -> int:
@@ -86,7 +85,7 @@ def flaws(name: str, design: Design, rules: Rules, level_limit: int | None) -> I
 
 def _objections(modifier: Modifier, design: Design, rules: Rules) -> Iterator[str]:
     name, rule = modifier.name, rules[term(modifier.name)]
-    too_many = rule.most is not None and modifier.count > rule.most
+    too_many = rule.most is not None and modifier.count > max(1, rule.most)
     if too_many or modifier.count < rule.least or (modifier.count - rule.least) % rule.step:
         if rule.most in (None, rule.least):
             allowed = f"{rule.least} or more" if rule.most is None else f"exactly {rule.least}"

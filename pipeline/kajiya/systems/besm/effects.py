@@ -94,7 +94,7 @@ def in_words(modifier: Modifier, rules: Rules) -> str:
     phrase, steps = _SCALES.get(name, ("", ()))
     if 0 < count <= len(steps):
         return f"{modifier} ({phrase.format(steps[count - 1])})"
-    if name in _PLAIN and (count or name == "Alt-Munition"):
+    if name in _PLAIN and count:
         edge = dice.net(count)
         phrase = _PLAIN[name].format(tens=10 * count, edge=dice.NAMES[edge], obstacle=dice.NAMES[-edge])
         return f"{modifier} ({phrase})"

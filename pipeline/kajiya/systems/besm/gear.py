@@ -31,9 +31,7 @@ def with_stats(piece: Piece, **changes: Any) -> Piece:
 
 def refined(piece: Piece, levels: int, changes: tuple[Modifier, ...]) -> Piece:
     merged = modifiers.combined((*piece.stats.modifiers, *changes))
-    kept = sorted(
-        (modifier for modifier in merged if modifier.count or modifier.name == "Alt-Munition"), key=str
-    )
+    kept = sorted((modifier for modifier in merged if modifier.count), key=str)
     return with_stats(piece, levels=piece.stats.levels + levels, modifiers=tuple(kept))
 
 

@@ -70,10 +70,11 @@ class Modifier:
     """Its assignments."""
     note: str = ""
     """What it is about: the Sight of "Flare (Sight) 2"."""
+    free: bool = False
+    """It takes no assignments, as Alt-Munition does not, so `count` only says that it is there."""
 
     def __str__(self) -> str:
-        plain = self.count == 1 and self.name != "Range"
-        number = "" if plain or self.name == "Alt-Munition" else f" {self.count}"
+        number = "" if self.count == 1 and self.name != "Range" else f" {self.count}"
         return f"{self.name}{f' ({self.note})' if self.note else ''}{number}"
 
 
@@ -137,13 +138,13 @@ def parse(text: str, kind: str, rules: Rules) -> tuple[tuple[Modifier, ...], lis
             errors.append(str(failure))
         else:
             count = default_count(rule) if number is None or rule.most == 0 else number
-            found.append(Modifier(rule.name, kind, count, note))
+            found.append(Modifier(rule.name, kind, count, note, rule.most == 0))
     return combined(found), errors
 
 
 def default_count(rule: Rule) -> int:
-    """No number means 1, or the least allowed if that is more. Alt-Munition has no assignments at all."""
-    return 0 if rule.most == 0 else max(1, rule.least)
+    """No number means 1, or the least allowed if that is more."""
+    return max(1, rule.least)
 
 
 def combined(modifiers: Iterable[Modifier]) -> tuple[Modifier, ...]:
