@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -28,9 +29,11 @@ def set_up(lock: str) -> None:
     if stamp.exists() and PYTHON.exists():
         return
     print("Setting up. This happens once, and takes a minute or two.", file=sys.stderr, flush=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    own_pip = find_spec("ensurepip") is not None  # Debian's Python may lack it, and then lends its pip
+    pip = [str(PYTHON), "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", str(PYTHON)]
+    pip += ["install", "--quiet", "--disable-pip-version-check", "--no-deps"]
     try:
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        venv.create(ENVIRONMENT, with_pip=own_pip, symlinks=os.name != "nt")
         subprocess.run([*pip, "-r", str(HERE / lock)], check=True, stdout=sys.stderr)
         subprocess.run([*pip, "-e", str(HERE)], check=True, stdout=sys.stderr)
     except (OSError, subprocess.CalledProcessError):

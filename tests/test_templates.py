@@ -47,6 +47,13 @@ def test_the_manuals_example(styled, tmp_path):
         assert (0, 0.2, 0.4) in {char["non_stroking_color"] for char in pdf.pages[0].chars}
 
 
+def test_the_gms_pages_get_all_of_the_gms_columns(styled, tmp_path):
+    report = '{% extends "kajiya/report.html" %}{% block extra %}{{ own.Shops.Forge.Scheme }}{% endblock %}'
+    styled({"report.html": report}, shops="Name | Scheme\nForge | Smuggles salt")
+    pdfs.assert_says(tmp_path / "out/gm/report.pdf", "Smuggles salt")
+    assert "salt" not in pdfs.text(tmp_path / "out/handouts/print-pack.pdf")
+
+
 def test_a_template_is_given_no_secret(styled, tmp_path):
     dump = EXTENDS + "{% block content %}{{ character }} {{ page }}{% endblock %}"
     gear = "Owner | Item | Hidden | Notes | Curse | Story\nAiko | Sunfire | yes | Plot | Doom | Lore"

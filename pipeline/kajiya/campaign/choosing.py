@@ -93,12 +93,12 @@ class _Request:
 
 def _named(turn: Turn, holder: Holder, name: str) -> list[Piece]:
     wanted, gear = key(name), holder.gear.values()
-    if found := (
-        [piece for piece in gear if piece.label and key(piece.label) == wanted]
-        or [piece for piece in gear if _is_a(piece, wanted)]
-        or [piece for piece in gear if piece.id == wanted]
-    ):
+    if found := [piece for piece in gear if piece.label and key(piece.label) == wanted]:
         return found
+    if wanted in turn.world.catalogue.entries and (found := [p for p in gear if _is_a(p, wanted)]):
+        return found
+    if wanted in holder.gear:
+        return [holder.gear[wanted]]
     if slots := turn.system.slots_named(name):
         return [piece for piece in gear if (piece.stay.slot if piece.stay else piece.slot) in slots]
     if bracket := re.fullmatch(r"(.+)\((\d{1,15}|stowed)\)", wanted):
@@ -118,6 +118,8 @@ def _marks(turn: Turn, piece: Piece) -> list[str]:
 
 def _pick(turn: Turn, holder: Holder, request: _Request, candidates: Sequence[Piece]) -> list[Piece]:
     wish, needed = request.wish, request.qty
+    if len(candidates) == 1 and candidates[0].qty == needed and not candidates[0].stay:
+        return list(candidates)  # by far the commonest case
     picked: list[Piece] = []
 
     def rank(piece: Piece) -> tuple[bool, ...]:

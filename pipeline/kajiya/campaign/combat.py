@@ -51,13 +51,15 @@ class Combat(ABC):
         """The ways to attack with one weapon. Without an owner, its bare numbers."""
 
     def attacks(self, character: Character, catalogue: Catalogue) -> list[Attack]:
-        """Every attack that a character could make today."""
-        return [
-            attack
-            for piece in character.gear
-            if self.can_attack_with(piece)
-            for attack in self.attacks_with(piece, character, catalogue)
-        ]
+        """Every attack that a character could make today, once each, those in hand first."""
+        weapons = filter(self.can_attack_with, character.gear)
+        found = [attack for piece in weapons for attack in self.attacks_with(piece, character, catalogue)]
+        unique = dict.fromkeys((*found, *self.natural_attacks(character)))
+        return sorted(unique, key=lambda attack: not attack.ready)
+
+    def natural_attacks(self, character: Character) -> list[Attack]:
+        """Those that need no gear."""
+        return []
 
     @abstractmethod
     def can_attack_with(self, piece: Piece) -> bool: ...

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from kajiya.names import key
 from kajiya.problems import Where
@@ -11,6 +11,7 @@ from kajiya.workbook.rows import Row
 
 WEAPONS, ARMOR, GOODS = "Weapons", "Armor", "Goods"
 CATALOGUE = (WEAPONS, ARMOR, GOODS)
+_R = TypeVar("_R")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,14 @@ class Stay:
     """Where it goes back to."""
 
 
-@dataclass(frozen=True, slots=True)
+def evolved(record: _R, **changes: Any) -> _R:
+    """`dataclasses.replace` without its checks, for the few copies that every Ledger row makes."""
+    copy = object.__new__(type(record))
+    copy.__dict__.update(record.__dict__, **changes)
+    return copy
+
+
+@dataclass(frozen=True)
 class Piece:
     """One owned thing, or a stack. Two pieces are equal when they could share a stack."""
 

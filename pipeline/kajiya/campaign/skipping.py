@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from kajiya.campaign.doubts import Topic
-from kajiya.campaign.records import Entry
+from kajiya.campaign.records import GOODS, Entry
 from kajiya.campaign.turn import RowError, Turn
 from kajiya.names import closest, key
 from kajiya.problems import error
@@ -61,7 +61,7 @@ def _things(turn: Turn) -> list[str | None]:
     if item := catalogue.find(name) or catalogue.find(closest(name, catalogue.names, 0.75) or ""):
         entries: list[Entry] = [entry for entry, _ in catalogue.contents(item)]
         entries += [entry.base for entry in entries if entry.base]
-        slots = [s for e in entries if e.sheet != "Goods" for s in turn.system.slots_for(e)]
+        slots = [s for e in entries if e.sheet != GOODS for s in turn.system.slots_for(e)]
         if turn["Action"] == "equip" or not isinstance(item, Entry):
             names += slots
         return [*names, item.name, *(entry.name for entry in entries)]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +20,7 @@ from kajiya.campaign.records import (
     Piece,
     Shop,
     State,
+    evolved,
 )
 from kajiya.campaign.system import BROKEN, System
 from kajiya.names import did_you_mean, key
@@ -210,7 +211,7 @@ class Turn:
 
     def create(self, holder: Holder, piece: Piece) -> Piece:
         stem = "-".join(re.findall(r"\w+", f"{holder.name} {piece.entry.name} d{self.day}".casefold()))
-        piece = replace(piece, id=self.world.new_id(stem), cell=self.row.cell("Item"))
+        piece = evolved(piece, id=self.world.new_id(stem), cell=self.row.cell("Item"))
         stack = self._put(holder, piece)
         self._changes.append(Change(None, piece, holder.name, holder.name, None, stack.id))
         return stack
@@ -225,7 +226,7 @@ class Turn:
         to = to or holder
         split = self._take(holder, before)
         broken = after.slot and self.system.status(after) == BROKEN
-        after = replace(
+        after = evolved(
             after,
             id=self.world.new_id(before.id) if split else before.id,
             slot=None if broken else after.slot,
@@ -239,7 +240,7 @@ class Turn:
         """Whether some of the stack stayed behind."""
         stack = holder.gear[piece.id]
         if stack.qty > piece.qty:
-            holder.gear[piece.id] = replace(stack, qty=stack.qty - piece.qty)
+            holder.gear[piece.id] = evolved(stack, qty=stack.qty - piece.qty)
             return True
         del holder.gear[piece.id]
         return False
@@ -248,7 +249,7 @@ class Turn:
         if not piece.stay and (piece.slot is None or self.system.slots_are_shared):
             for stack in holder.gear.values():
                 if stack.entry is piece.entry and stack == piece:
-                    piece = replace(stack, qty=stack.qty + piece.qty)
+                    piece = evolved(stack, qty=stack.qty + piece.qty)
                     break
         holder.gear[piece.id] = piece
         return piece

@@ -13,7 +13,8 @@ _PAGE = 71.0
 """The width of a page's text, in ems of a table's type."""
 _PADDING, _GAP, _ROOMY = 1.0, 1.0, 3.0
 _LONGEST_WORD = 11.0
-_FIGURE = re.compile(r"[-+<>]?[\d.,/ ]+(%|\+|\+ \(\d+%\))?|never|no end|sold out|ask|by ammo|\u2013|")
+_FIGURE = re.compile(r"[-+<>]?\d[-+\d.,/ %()]*")
+_LONGEST_FIGURE = 15
 
 
 def lay_out(table: Table) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def lay_out(table: Table) -> dict[str, Any]:
     skip = int(table.groups)
     headings = list(table.columns[skip:])
     cells = [[row[place] for row in rows] for place in range(skip, len(table.columns))]
-    figures = [all(map(_FIGURE.fullmatch, set(column))) and any(column) for column in cells]
+    figures = list(map(_holds_figures, cells))
     # Text that follows a figure needs a gap, or the two read as one.
     gaps = [before and not this for before, this in zip([False, *figures], figures, strict=False)]
     spans = [
@@ -46,6 +47,13 @@ def lay_out(table: Table) -> dict[str, Any]:
         ],
         "groups": groups,
     }
+
+
+def _holds_figures(cells: list[str]) -> bool:
+    """Mostly numbers, with perhaps a short word such as "never" among them."""
+    filled = [cell for cell in cells if cell not in ("", words.DASH)]
+    numbers = sum(bool(_FIGURE.fullmatch(cell)) for cell in filled)
+    return 2 * numbers >= len(filled) and all(len(cell) <= _LONGEST_FIGURE for cell in filled)
 
 
 def _marked_up(cell: object, text: str) -> str:

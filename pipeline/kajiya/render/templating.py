@@ -2,6 +2,7 @@
 
 import traceback
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +74,12 @@ class Templates:
             if filename in self._loaded:
                 return Where(f"{self.folders.label(Path(filename))}, line {line}")
         return Where(f"templates/{section.template}") if self._loaded else None
+
+
+@lru_cache(maxsize=1)
+def templates_in(folders: Folders) -> Templates:
+    """Compiled once for as long as no file in the folders changes."""
+    return Templates(folders)
 
 
 def _plain(value: Any) -> Any:

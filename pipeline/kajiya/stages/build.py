@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from kajiya.problems import MachineError, UsageError
 from kajiya.render.cache import Cache
 from kajiya.render.folders import Folders
 from kajiya.render.press import Press
-from kajiya.render.templating import Templates
+from kajiya.render.templating import templates_in
 from kajiya.render.workers import Workers
 from kajiya.results import Built
 from kajiya.stages.load import load
@@ -59,10 +60,13 @@ def publish(
     """Set every page printing, then write each file as it is done. The files that need no engine are
     made here while the workers are busy."""
     try:
-        documents = press.start(binder.sheets())
-        if hurry:
-            for sheet in filter(press.is_new, documents):
+        sheets = binder.sheets()
+        documents: list[Document] = []
+        for batch in (islice(sheets, 1), sheets):  # the most recently touched, and then the rest
+            documents += press.start(batch)
+            for sheet in filter(press.is_new, documents) if hurry else ():
                 folder.refresh(sheet.path, press.pdf(sheet))
+        documents = binder.in_order(documents)
         documents += press.start(binder.gm_documents()) + press.start(binder.packs(documents))
         others = {
             "gm/index.html": press.templates.html(binder.index(documents)).encode(),
@@ -86,7 +90,7 @@ def publish(
 
 def press_for(source: Path | None, game: str, workers: Workers, folder: OutputFolder) -> Press:
     """With the GM's own templates from beside `source`, if that is given."""
-    return Press(Templates(Folders.beside(source, game)), workers, Cache(folder.cache))
+    return Press(templates_in(Folders.beside(source, game)), workers, Cache(folder.cache))
 
 
 def identity(order: Order, campaign: Campaign | None) -> Identity:

@@ -1,6 +1,6 @@
 """Which PDFs exist, and the sections that each is made of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -9,9 +9,11 @@ from kajiya.campaign.campaign import Campaign
 from kajiya.campaign.records import GOODS
 from kajiya.campaign.sheets import PAPERS
 from kajiya.document import Document, Section
+from kajiya.names import key
 from kajiya.table import Table, worth_printing
 from kajiya.views import fights
 from kajiya.views.advice import advice_table
+from kajiya.views.gear import tidied
 from kajiya.views.handouts import handouts
 from kajiya.views.npcs import npc_groups
 from kajiya.views.picker import picker
@@ -19,10 +21,9 @@ from kajiya.views.report import report_tables
 from kajiya.views.tally import tally
 
 _T = TypeVar("_T")
-_PER_SECTION = 12
 
 
-def _batches(items: Sequence[_T], most: int = _PER_SECTION) -> list[Sequence[_T]]:
+def _batches(items: Sequence[_T], most: int = 12) -> list[Sequence[_T]]:
     """Even runs. Long documents are cut into sections, so that each is printed and cached alone."""
     parts = -(-len(items) // most)
     return [items[len(items) * n // parts : len(items) * (n + 1) // parts] for n in range(parts)]
@@ -32,7 +33,7 @@ def plain_section(template: str, title: str, stamp: str, campaign: str, **data: 
     """A page for the GM about a workbook that could not even be opened."""
     page = dict.fromkeys(("game", "currency", "durability_name"), "")
     page |= {"campaign": campaign, "paper": PAPERS[0], "title": title, "stamp": stamp}
-    return Section(f"{template}.html", title, {"page": {**page, "gm": True}, **data})
+    return Section(f"{template}.html", title, {"page": {**page, "gm": True}, "own": {}, **data})
 
 
 class Binder:
@@ -53,7 +54,7 @@ class Binder:
         return Section(f"{template}.html", title, {"page": page, **data})
 
     def for_gm(self, template: str, title: str, stamp: str = "", **data: Any) -> Section:
-        return self.section(template, title, stamp, gm=True, **data)
+        return self.section(template, title, stamp, gm=True, own=self._own, **data)
 
     def tables(self, template: str, title: str, tables: Sequence[Table], stamp: str = "") -> list[Section]:
         printed = worth_printing(*tables)
@@ -67,6 +68,12 @@ class Binder:
                 handout.kind, handout.name, stamp, gm=False, **{handout.kind: handout.data}
             )
             yield Document(handout.path, handout.name, [section])
+
+    def in_order(self, sheets: Iterable[Document]) -> list[Document]:
+        """As the workbook lists them."""
+        state = self.campaign.state
+        places = {name: place for place, name in enumerate((*state.characters, *state.shops))}
+        return sorted(sheets, key=lambda sheet: places[key(sheet.title)])
 
     def packs(self, sheets: Sequence[Document]) -> Iterator[Document]:
         """The cards, made from what the backs show, and everything in one file."""
@@ -83,30 +90,16 @@ class Binder:
             yield Document("handouts/print-pack.pdf", "Print pack", sections, duplex=True)
 
     def gm_documents(self) -> Iterator[Document]:
-        campaign = self.campaign
-        today = f"Day {campaign.day}"
-        party = campaign.state.active("pc")
-        report = self.tables("report", "Campaign report", self._report, today)
-        for advice in _batches(self._advice, _PER_SECTION // 2):
+        report = self.tables("report", "Campaign report", self._report, f"Day {self.campaign.day}")
+        for advice in _batches(self._advice, 6):
             report += self.tables("report", "Advice at the smith", advice)
         yield Document("gm/report.pdf", "Campaign report", report)
         yield Document("gm/damage-tables.pdf", "Damage tables", self._damage_sections())
-        actions = list(dict.fromkeys(a for names in campaign.system.tallies.values() for a in names))
-        sheets = [
-            self.for_gm(
-                "tally",
-                "Tally",
-                characters=[tally(campaign, c) for c in batch],
-                actions=actions,
-                written=campaign.system.written_tallies,
-            )
-            for batch in _batches(party, 8) or [[]]
-        ]
-        yield Document("gm/tally.pdf", "Tally", sheets)
-        groups = [
-            self.for_gm("npcs", "NPCs", groups=batch) for batch in _batches(npc_groups(campaign)) or [[]]
-        ]
-        yield Document("gm/npcs.pdf", "NPCs", groups)
+        parties = _batches(self.campaign.state.active("pc"), 8) or [[]]
+        tallies = [self.for_gm("tally", "Tally", **tally(self.campaign, party)) for party in parties]
+        yield Document("gm/tally.pdf", "Tally", tallies)
+        groups = _batches(npc_groups(self.campaign)) or [[]]
+        yield Document("gm/npcs.pdf", "NPCs", [self.for_gm("npcs", "NPCs", groups=g) for g in groups])
 
     def index(self, documents: Sequence[Document]) -> Section:
         """The page that links everything."""
@@ -130,6 +123,15 @@ class Binder:
         )
 
     @cached_property
+    def _own(self) -> dict[str, dict[str, dict[str, str]]]:
+        """The GM's own columns, by sheet and name, for the GM's own templates."""
+        return {
+            sheet: {row["Name"]: row.own for row in rows if row["Name"] and row.own}
+            for sheet, rows in self.campaign.rows.items()
+            if sheet != "Ledger"
+        }
+
+    @cached_property
     def _report(self) -> list[Table]:
         return report_tables(self.campaign)
 
@@ -141,7 +143,8 @@ class Binder:
         campaign = self.campaign
         pages, catalogue = campaign.system.pages, campaign.state.catalogue
         sections = self.tables("damage-tables", "Damage tables", pages.reference_tables(catalogue))
-        for batch in _batches(campaign.state.active("pc") + campaign.state.active("npc")):
+        everyone = campaign.state.active("pc") + campaign.state.active("npc")
+        for batch in _batches([tidied(campaign.system, character) for character in everyone]):
             sections += self.tables("damage-tables", "Attacks", pages.attack_tables(batch, catalogue))
         parties = [fights.fighters(campaign, batch) for batch in _batches(campaign.state.active("pc"))]
         for name, foes in fights.encounters(campaign).items():

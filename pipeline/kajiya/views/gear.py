@@ -19,6 +19,10 @@ def in_slot_order(system: System, character: Character) -> list[Piece]:
     )
 
 
+def tidied(system: System, character: Character) -> Character:
+    return replace(character, gear=tuple(in_slot_order(system, character)))
+
+
 def _place(system: System, slot: str | None, sheet: str) -> tuple[int, int]:
     return system.slots.index(slot) if slot else len(system.slots), CATALOGUE.index(sheet)
 

@@ -29,11 +29,12 @@ class Handout:
 
 
 def handouts(campaign: Campaign) -> Iterator[Handout]:
-    for character in campaign.state.characters.values():
-        if handout := _character(campaign, key(character.name)):
-            yield handout
-    for shop in campaign.state.shops.values():
-        if handout := _shop(campaign, key(shop.name)):
+    """Those of the latest rows' people first, since they are the ones that a GM is waiting for."""
+    state = campaign.state
+    latest = (key(event.row["Who"] or "") for event in reversed(campaign.events))
+    for name in dict.fromkeys((*latest, *state.characters, *state.shops)):
+        make = _character if name in state.characters else _shop if name in state.shops else None
+        if make and (handout := make(campaign, name)):
             yield handout
 
 

@@ -1,6 +1,6 @@
 """What `kajiya odds` answers: one attack against one part of one target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +12,7 @@ from kajiya.campaign.records import ARMOR, WEAPONS, Character, Entry
 from kajiya.names import did_you_mean, key, term
 from kajiya.problems import UsageError
 from kajiya.table import Table
-from kajiya.views.gear import in_slot_order
+from kajiya.views.gear import in_slot_order, tidied
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,7 @@ def _side(campaign: Campaign, name: str, sheet: str, what: str) -> Character | E
 
 
 def ordered_attacks(campaign: Campaign, character: Character) -> list[Attack]:
-    """Those in hand first, by slot."""
-    ordered = replace(character, gear=tuple(in_slot_order(campaign.system, character)))
-    attacks = dict.fromkeys(campaign.system.combat.attacks(ordered, campaign.state.catalogue))
-    return sorted(attacks, key=lambda attack: not attack.ready)
+    return campaign.system.combat.attacks(tidied(campaign.system, character), campaign.state.catalogue)
 
 
 def _attack(campaign: Campaign, source: Character | Entry, weapon: str | None) -> Attack:

@@ -1,6 +1,7 @@
 """The GM's sheet for the table: what to count during a fight, in the Ledger's order."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from kajiya import words
@@ -10,7 +11,16 @@ from kajiya.campaign.system import BROKEN, OK
 from kajiya.views import gear
 
 
-def tally(campaign: Campaign, character: Character) -> dict[str, Any]:
+def tally(campaign: Campaign, party: Sequence[Character]) -> dict[str, Any]:
+    system = campaign.system
+    return {
+        "characters": [_character(campaign, character) for character in party],
+        "actions": list(dict.fromkeys(action for actions in system.tallies.values() for action in actions)),
+        "written": system.written_tallies,
+    }
+
+
+def _character(campaign: Campaign, character: Character) -> dict[str, Any]:
     system = campaign.system
     pieces = [
         piece

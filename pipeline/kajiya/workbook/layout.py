@@ -43,6 +43,8 @@ class TableReader:
         self._problems = problems
         self._columns: dict[int, Column] = {}
         self._own: dict[int, str] = {}
+        self._telltales: list[tuple[int, tuple[str, ...]]] = []
+        """Required columns of choices, such as Action. A row with a valid choice there is surely data."""
         self._parsed: dict[tuple[int, type, object], Any] = {}
 
     def rows(self) -> list[Row]:
@@ -113,6 +115,7 @@ class TableReader:
             if meant := closest(name, missing, NEARLY):
                 message = f'The column "{name}" is not read. If you meant "{meant}", rename it.'
                 self._problems.append(warning(self._where(place, top), message))
+        self._telltales = [(p, c.choices) for p, c in self._columns.items() if c.required and c.choices]
         return Header(self._grid.file, self._grid.title, letters)
 
     def _require_columns(self, top: int, header: Header, rows: list[Row]) -> None:
@@ -131,6 +134,10 @@ class TableReader:
 
     def _decoration(self, number: int, raw: dict[int, object]) -> str | None:
         """Why a row is not data, if it is not."""
+        if any(
+            self._parsed.get((place, str, raw.get(place))) in choices for place, choices in self._telltales
+        ):
+            return None
         ours = {
             column: value
             for place, value in raw.items()

@@ -126,9 +126,8 @@ class BesmCombat(Combat):
         strike = _strike(design, owner, self.armoury.type_of(piece), piece.known["Class"])
         return [Attack(piece.name, strike, bool(piece.slot or not owner))]
 
-    def attacks(self, character: Character, catalogue: Catalogue) -> list[Attack]:
-        bare_hands = [] if character.kind == "party" else [unarmed(character)]
-        return super().attacks(character, catalogue) + bare_hands
+    def natural_attacks(self, character: Character) -> list[Attack]:
+        return [] if character.kind == "party" else [unarmed(character)]
 
     def guards(self, character: Character) -> Sequence[Guard]:
         values = characters.derived(character)

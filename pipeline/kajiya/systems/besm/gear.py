@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kajiya.campaign.records import WEAPONS, Piece
+from kajiya.campaign.records import WEAPONS, Piece, evolved
 from kajiya.campaign.system import Durability
 from kajiya.systems.besm import modifiers
 from kajiya.systems.besm.columns import GUN, MELEE, RANGED
@@ -13,7 +13,7 @@ from kajiya.systems.besm.rulebook import KINDS, Rulebook
 from kajiya.workbook.cells import CellError
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Stats:
     """Held as differences from new, so that they fit a piece's Base as well as its true form."""
 
@@ -26,7 +26,7 @@ class Stats:
 
 
 def with_stats(piece: Piece, **changes: Any) -> Piece:
-    return replace(piece, stats=replace(piece.stats, **changes))
+    return evolved(piece, stats=evolved(piece.stats, **changes))
 
 
 def refined(piece: Piece, levels: int, changes: tuple[Modifier, ...]) -> Piece:

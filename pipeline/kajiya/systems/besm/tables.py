@@ -101,7 +101,7 @@ def attacks(combat: BesmCombat, characters: Sequence[Character], catalogue: Cata
             *(through(attack.numbers, defence) for defence in defences),
         ]
         for character in characters
-        for attack in sorted(dict.fromkeys(combat.attacks(character, catalogue)), key=lambda a: not a.ready)
+        for attack in combat.attacks(character, catalogue)
     ]
     columns = ["Who", "Attack", "Damage", "Range", "ACV", *map(_heading, defences)]
     table = Table("Attacks as they stand", columns, rows, "Health lost to one hit.", groups=True)

@@ -1,15 +1,15 @@
 """A piece's stats: what the catalogue says, what smiths have added, and what fights have taken."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from kajiya.campaign.records import Character, Entry, Piece
+from kajiya.campaign.records import Character, Entry, Piece, evolved
 from kajiya.campaign.system import AT_LIMIT, BROKEN, DOOMED, OK
 from kajiya.systems.nvs.columns import LORE, PIERCE_PARTS, REFINABLE
 from kajiya.workbook.cells import CellError
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Stats:
     """Held as differences from new, so that they fit a piece's Base as well as its true form."""
 
@@ -26,7 +26,7 @@ class Stats:
 
 
 def with_stats(piece: Piece, **changes: Any) -> Piece:
-    return replace(piece, stats=replace(piece.stats, **changes))
+    return evolved(piece, stats=evolved(piece.stats, **changes))
 
 
 def stat(piece: Piece, name: str, entry: Entry | None = None) -> int | None:

@@ -97,7 +97,7 @@ def attacks(combat: NvsCombat, characters: Sequence[Character], catalogue: Catal
             *_through(attack, ratings),
         ]
         for character in characters
-        for attack in sorted(dict.fromkeys(combat.attacks(character, catalogue)), key=lambda a: not a.ready)
+        for attack in combat.attacks(character, catalogue)
     ]
     table = Table(
         "Attacks as they stand",

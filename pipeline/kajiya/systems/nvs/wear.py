@@ -1,7 +1,5 @@
 """Clashes, pierces and the break roll."""
 
-from dataclasses import replace
-
 from kajiya.campaign.actions.handling import check_whole, in_action, struck
 from kajiya.campaign.choosing import Wish, choose, choose_one
 from kajiya.campaign.doubts import Topic
@@ -138,7 +136,7 @@ def break_roll(turn: Turn) -> None:
                 state = f"has LiE {left} left" if left else f"is already {gear.status(piece)}"
             message = f"A break roll is made only at the limit, and {piece.name} {state}. Remove this row."
             raise RowError("Item", message, follows=turn.in_doubt(holder, piece))
-        turn.change(holder, piece, replace(piece, stats=replace(piece.stats, roll=result)))
+        turn.change(holder, piece, gear.with_stats(piece, roll=result))
 
 
 # fmt: off

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# The manual's pictures, from real output. Needs pdftoppm (Poppler) and convert (ImageMagick).
+set -euo pipefail
+cd "$(dirname "$0")/.."
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+python=.venv/bin/python
+
+$python -m kajiya build workbooks/besm --out "$out/besm"
+$python -m kajiya build workbooks/nvs --out "$out/nvs"
+
+# Two nights: the example before its last journey and with cheaper armor, and then as it is.
+PYTHONPATH=tools $python - "$out/campaign.xlsx" <<'PYTHON'
+import sys
+from pathlib import Path
+
+from text_tables import read_sheets
+
+from kajiya.stages.new import workbook_for
+
+text = Path("workbooks/nvs/campaign.txt").read_text(encoding="utf-8")
+sheets = read_sheets(text.partition("The road, the rockfall")[0])
+next(row for row in sheets["Armor"] if row["Name"] == "Kabuto")["Price"] -= 20
+Path(sys.argv[1]).write_bytes(workbook_for("nvs", sheets))
+PYTHON
+$python -m kajiya nightly "$out/campaign.xlsx" --out "$out/night" --date 2026-03-04
+cp workbooks/nvs/campaign.xlsx "$out"
+$python -m kajiya nightly "$out/campaign.xlsx" --out "$out/night" --date 2026-03-05
+
+picture() { # name, dots an inch, then each page as file:number
+  local name=$1 resolution=$2 pages=()
+  shift 2
+  for page in "$@"; do
+    pdftoppm -r "$resolution" -png -singlefile -f "${page##*:}" "$out/${page%:*}" "$out/${#pages[@]}"
+    pages+=("$out/${#pages[@]}.png")
+  done
+  convert "${pages[@]}" -bordercolor '#999' -border 1 -bordercolor white -border 5 +append \
+    -strip -colors 48 "docs/images/$name.png"
+}
+
+mkdir -p docs/images
+nvs=nvs/handouts
+picture front 72 "$nvs/characters/Aiko.pdf:1" "$nvs/shops/Red Crane Forge.pdf:1" "$nvs/cards.pdf:5"
+picture handouts 64 "$nvs/characters/Jirō.pdf:1" "besm/handouts/characters/Hikari.pdf:1" \
+  "besm/handouts/shops/Ring Two Chandlery.pdf:1" "besm/handouts/cards.pdf:7"
+picture gm 64 nvs/gm/report.pdf:1 nvs/gm/damage-tables.pdf:3 nvs/gm/tally.pdf:1 nvs/gm/npcs.pdf:1
+picture nightly 84 night/nightly/2026-03-05/report.pdf:1
