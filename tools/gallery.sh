@@ -35,7 +35,7 @@ picture() { # name, dots an inch, then each page as file:number
     pages+=("$out/${#pages[@]}.png")
   done
   convert "${pages[@]}" -bordercolor '#999' -border 1 -bordercolor white -border 5 +append \
-    -strip -colors 48 "docs/images/$name.png"
+    -strip +dither -colors 64 "docs/images/$name.png"
 }
 
 mkdir -p docs/images

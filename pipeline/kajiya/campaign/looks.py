@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from kajiya.campaign.records import Catalogue, Character, Entry, Kit, Piece, Shop
 from kajiya.table import Table
@@ -54,6 +54,9 @@ class Shown:
 
 class Pages(ABC):
     """For players, every piece and character passed in has already lost its secrets."""
+
+    roomy_back: ClassVar[int]
+    """A back with no more lines of gear and text than this has room left for pencil notes."""
 
     @abstractmethod
     def look(self, piece: Piece, owner: Character | None, catalogue: Catalogue, *, gm: bool) -> Look: ...

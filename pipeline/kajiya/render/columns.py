@@ -53,7 +53,8 @@ def _holds_figures(cells: list[str]) -> bool:
     """Mostly numbers, with perhaps a short word such as "never" among them."""
     filled = [cell for cell in cells if cell not in ("", words.DASH)]
     numbers = sum(bool(_FIGURE.fullmatch(cell)) for cell in filled)
-    return 2 * numbers >= len(filled) and all(len(cell) <= _LONGEST_FIGURE for cell in filled)
+    longest = max(map(len, filled), default=0)
+    return longest <= _LONGEST_FIGURE and (2 * numbers >= len(filled) or (numbers > 0 and longest <= 6))
 
 
 def _marked_up(cell: object, text: str) -> str:
@@ -82,10 +83,10 @@ def _shares(spans: list[_Span], figures: list[bool]) -> list[float]:
     """Percentages of the page. When it is too narrow, the columns that hold the most text get the most."""
     spare = _PAGE - sum(span.most for span in spans)
     if spare >= 0:
-        texts = [place for place, is_figure in enumerate(figures) if not is_figure]
-        each = spare / len(spans) if len(texts) < 2 < len(spans) else min(_ROOMY, spare / len(spans))
-        widths = [span.most + each for span in spans]
-        widths[max(texts, key=lambda place: spans[place].most, default=0)] += spare - each * len(spans)
+        texts = figures.count(False)
+        each = spare / len(spans) if texts < 2 < len(spans) or not texts else min(_ROOMY, spare / len(spans))
+        rest = (spare - each * len(spans)) / max(1, texts)
+        widths = [span.most + each + rest * (not figure) for span, figure in zip(spans, figures, strict=True)]
     else:
         low, high = 0.0, _PAGE
         for _ in range(20):

@@ -1,8 +1,10 @@
 """The data of a character back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from kajiya import words
+from kajiya.campaign.looks import Shown
 from kajiya.campaign.records import Character, State
 from kajiya.campaign.system import System
 from kajiya.views.gear import shown_gear
@@ -30,5 +32,13 @@ def back(system: System, state: State, character: Character) -> dict[str, Any] |
         "gear": gear,
         "carried": [shown for shown in gear if not shown.slot and not shown.smith],
         "at_the_smith": [shown for shown in gear if shown.smith],
+        "room_to_write": _length(gear, known["Description"] or "") <= system.pages.roomy_back,
         **system.pages.back(known, gear, state.catalogue),
     }
+
+
+def _length(gear: Sequence[Shown], description: str) -> int:
+    """Roughly how many lines the gear takes."""
+    texts = [description, *(shown.description for shown in gear if shown.description)]
+    texts += [text for shown in gear for _, text in (*shown.look.lines, *shown.extra)]
+    return len(gear) + sum(1 + len(text) // 90 + text.count("\n") for text in texts)

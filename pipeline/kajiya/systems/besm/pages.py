@@ -20,6 +20,8 @@ _PIECE_KEYS = (
 
 
 class BesmPages(Pages):
+    roomy_back = 10
+
     def __init__(self, combat: BesmCombat) -> None:
         self.combat = combat
         self.armoury = combat.armoury

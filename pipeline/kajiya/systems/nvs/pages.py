@@ -20,6 +20,8 @@ _PIECE_KEYS = (
 
 
 class NvsPages(Pages):
+    roomy_back = 15
+
     def __init__(self, combat: NvsCombat) -> None:
         self.combat = combat
         self.settings = combat.settings
