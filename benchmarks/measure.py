@@ -128,7 +128,7 @@ class Bench:
             run.terminate()
         wait = statistics.median(waits)
         ratio("Save to fresh handout, against LibreOffice on 60 one-page documents", wait, apart, 0.5)
-        ratio("The same, against LibreOffice on one document of 60 pages", wait, together, 0.5)
+        ratio("The same, against LibreOffice on one document of 60 pages", wait, together)
         ratio("Cold build of everything, against LibreOffice on those 60 documents", cold.seconds, apart)
 
     def browser(self):

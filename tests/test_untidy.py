@@ -74,7 +74,7 @@ def changed(row, **cells):
         ],
         [HEADER, [], DOU, [], [" "], KABUTO],
         [HEADER, ["— Torso —"], DOU, ["Head:"], HEADER, KABUTO, ["Total", None, 16, 132, 10, 1620, 0.65]],
-        [HEADER, DOU, KABUTO, *[[None, None, 0, 0, 0, 0, 0]] * 3],
+        [HEADER, DOU, KABUTO, *[[None, None, 0, 0, "0", False, "No"]] * 3],
         [
             HEADER,
             ["Dou", "chest", "15", "１２０", "–", "120 Hansatsu", 0.1 + 0.05],

@@ -17,6 +17,8 @@ from kajiya.workbook.rows import Header, Row
 
 NEARLY = 0.75
 _CARRIED = "only a day, which holds for the next row"
+_UNUSED = ("0", "0.0", "no", "false")
+"""What people prefill spare rows with."""
 _HEADER_SEARCH = 40
 _DECORATED = re.compile(r"[-\u2013\u2014\u2500\u2550=*#~_]{2}.*|[-\u2013\u2014=*#~] .*|.*[\u2013\u2014:]")
 _TOTAL = re.compile(r"(?i)(grand |sub-? ?)?(totals?|sum|average)( \(.*\))?:?")
@@ -43,7 +45,7 @@ class TableReader:
         self._problems = problems
         self._columns: dict[int, Column] = {}
         self._own: dict[int, str] = {}
-        self._telltales: list[tuple[int, tuple[str, ...]]] = []
+        self._telltales: dict[int, Column] = {}
         """Required columns of choices, such as Action. A row with a valid choice there is surely data."""
         self._parsed: dict[tuple[int, type, object], Any] = {}
 
@@ -115,7 +117,7 @@ class TableReader:
             if meant := closest(name, missing, NEARLY):
                 message = f'The column "{name}" is not read. If you meant "{meant}", rename it.'
                 self._problems.append(warning(self._where(place, top), message))
-        self._telltales = [(p, c.choices) for p, c in self._columns.items() if c.required and c.choices]
+        self._telltales = {p: c for p, c in self._columns.items() if c.required and c.choices}
         return Header(self._grid.file, self._grid.title, letters)
 
     def _require_columns(self, top: int, header: Header, rows: list[Row]) -> None:
@@ -134,10 +136,9 @@ class TableReader:
 
     def _decoration(self, number: int, raw: dict[int, object]) -> str | None:
         """Why a row is not data, if it is not."""
-        if any(
-            self._parsed.get((place, str, raw.get(place))) in choices for place, choices in self._telltales
-        ):
-            return None
+        for place, column in self._telltales.items():
+            if isinstance(cell := raw.get(place), str) and self._value(place, column, cell) in column.choices:
+                return None
         ours = {
             column: value
             for place, value in raw.items()
@@ -149,7 +150,7 @@ class TableReader:
         if not ours:
             return "a remark"
         texts = [value for value in ours.values() if isinstance(value, str)]
-        filled = {column: value for column, value in ours.items() if value not in (0, "0", "no")}
+        filled = {column: value for column, value in ours.items() if key(str(value)) not in _UNUSED}
         if not filled:
             return "a spare row"
         if all(c.name == self._sheet.carries and self._reads(c, value) for c, value in filled.items()):

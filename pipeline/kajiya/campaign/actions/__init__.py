@@ -6,12 +6,6 @@ from kajiya.campaign.turn import Action
 
 
 def actions_of(system: System) -> dict[str, Action]:
-    every = (
-        *trade.ACTIONS,
-        *handling.ACTIONS,
-        *system.actions(),
-        *smithing.ACTIONS,
-        *shelves.ACTIONS,
-        *corrections.ACTIONS,
-    )
-    return {action.name: action for action in every} | {a.name: a for a in system.actions()}
+    """A game's action replaces a common one of the same name."""
+    common = (*trade.ACTIONS, *handling.ACTIONS, *smithing.ACTIONS, *shelves.ACTIONS, *corrections.ACTIONS)
+    return {action.name: action for action in (*common, *system.actions())}
