@@ -136,8 +136,8 @@ class TableReader:
 
     def _decoration(self, number: int, raw: dict[int, object]) -> str | None:
         """Why a row is not data, if it is not."""
-        for place, column in self._telltales.items():
-            if isinstance(cell := raw.get(place), str) and self._value(place, column, cell) in column.choices:
+        for at, telltale in self._telltales.items():
+            if isinstance(cell := raw.get(at), str) and self._value(at, telltale, cell) in telltale.choices:
                 return None
         ours = {
             column: value
