@@ -10,6 +10,7 @@ The locked packages go into `.venv` beside this file, and nowhere else.
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -42,17 +43,23 @@ def set_up(lock: str) -> None:
     stamp.touch()
 
 
+def python(*arguments: str, cwd=None) -> int:
+    """Ctrl+C reaches the child too. Waiting for it lets it tidy up instead of being killed."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call([str(PYTHON), *arguments], cwd=cwd)
+
+
 def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an old Python would run
         print("Kajiya needs Python 3.11 or newer.", file=sys.stderr)
         return 3
     if arguments[:1] == ["test"]:
         set_up("requirements-dev.txt")
-        return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=HERE)
+        return python("-m", "pytest", "-n", "auto", *arguments[1:], cwd=HERE)
     set_up("requirements.txt")
     if arguments and arguments[0] in SCRIPTS:
-        return subprocess.call([str(PYTHON), str(HERE / SCRIPTS[arguments[0]]), *arguments[1:]])
-    return subprocess.call([str(PYTHON), "-P", "-m", "kajiya", *arguments])
+        return python(str(HERE / SCRIPTS[arguments[0]]), *arguments[1:])
+    return python("-P", "-m", "kajiya", *arguments)
 
 
 if __name__ == "__main__":
