@@ -155,11 +155,10 @@ def _pick(turn: Turn, holder: Holder, request: _Request, candidates: Sequence[Pi
 
 def _essence(turn: Turn, piece: Piece) -> Piece:
     """A piece without the GM's private jottings, which are no reason to ask which one is meant."""
-    public = set(map(key, turn.settings["Public columns"]))
     return replace(
         piece,
         details=tuple(pair for pair in piece.details if pair[0] != "Notes"),
-        own=tuple(pair for pair in piece.own if key(pair[0]) in public),
+        own=tuple(pair for pair in piece.own if turn.system.is_public(pair[0])),
     )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from kajiya.campaign.combat import Combat
 from kajiya.campaign.looks import Pages
 from kajiya.campaign.records import Character, Entry, Piece, Work
-from kajiya.names import term
+from kajiya.names import key, term
 from kajiya.problems import Problem
 from kajiya.workbook.book import Rows
 from kajiya.workbook.columns import Column, Sheet
@@ -69,6 +69,10 @@ class System(ABC):
     @abstractmethod
     def study(self, rows: Rows, problems: list[Problem]) -> None:
         """Check what no one column can say, and `reject` the cells that make a row unusable."""
+
+    def is_public(self, heading: str) -> bool:
+        """Whether players may see one of the GM's own columns."""
+        return key(heading) in map(key, self.settings["Public columns"])
 
     # Pieces
 

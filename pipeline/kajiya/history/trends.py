@@ -1,6 +1,5 @@
 """Where things are heading: wear at its recent rate, and purses and gear over the whole campaign."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -56,8 +55,7 @@ class Chart:
 def charts(campaign: Campaign) -> Iterator[tuple[str, Chart, Chart]]:
     """For each of the party: the purse, and the share of durability left in all their gear."""
     days = [campaign.day * n // _SAMPLES for n in range(_SAMPLES + 1)]
-    timeline = campaign.timeline
-    states = [timeline[max(0, bisect_right(timeline, day, key=lambda state: state.day) - 1)] for day in days]
+    states = [campaign.on_day(day).state for day in days]
     for character in campaign.state.active("pc", "party"):
         past = [state.characters[key(character.name)] for state in states]
         top = max(Fraction(1), *(then.money for then in past))

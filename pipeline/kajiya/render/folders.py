@@ -22,7 +22,7 @@ class Folders:
 
     @classmethod
     def beside(cls, campaign: Path | None, game: str) -> "Folders":
-        own = campaign and ((campaign if campaign.is_dir() else campaign.parent) / "templates").resolve()
+        own = campaign and own_folder(campaign).resolve()
         found = own if own and own.is_dir() and own != BUILT_IN.resolve() else None
         digest = hashlib.sha256(game.encode())
         for root, pattern in ((_SOURCE, "*.py"), (BUILT_IN, "*"), (found, "*")):
@@ -59,6 +59,11 @@ class Folders:
         """A file's name as a message gives it."""
         root = self.own if self.own and path.is_relative_to(self.own) else BUILT_IN.resolve()
         return f"{'templates' if root == self.own else 'kajiya'}/{path.relative_to(root).as_posix()}"
+
+
+def own_folder(campaign: Path) -> Path:
+    """Where a GM's templates belong, whether or not there are any."""
+    return (campaign if campaign.is_dir() else campaign.parent) / "templates"
 
 
 def _inside(root: Path, name: str) -> Path | None:

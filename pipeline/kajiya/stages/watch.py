@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kajiya.document import Document
 from kajiya.problems import CampaignError, KajiyaError, MachineError, UsageError
+from kajiya.render.folders import own_folder
 from kajiya.render.workers import Workers
 from kajiya.results import Built
 from kajiya.stages.build import Order, Progress, build
@@ -74,7 +75,7 @@ def _look(path: Path) -> object:
     found = {}
     with contextlib.suppress(OSError):  # a file that vanishes meanwhile is itself a change
         workbooks = list(filter(is_workbook, path.iterdir())) if path.is_dir() else [path]
-        for file in (*workbooks, *((path if path.is_dir() else path.parent) / "templates").rglob("*")):
+        for file in (*workbooks, *own_folder(path).rglob("*")):
             status = file.stat()
             found[file] = status.st_mtime_ns, status.st_size, status.st_ino
     return found

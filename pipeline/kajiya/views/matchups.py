@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeGuard
 
 from kajiya import words
 from kajiya.campaign.campaign import Campaign
@@ -124,12 +124,17 @@ def _exact(value: object) -> object:
     return str(value) if isinstance(value, Fraction) else value
 
 
+def is_chance(value: object, name: str) -> TypeGuard[Fraction]:
+    """Among a matchup's figures a fraction is a chance, unless it is an average."""
+    return isinstance(value, Fraction) and not name.startswith("average")
+
+
 def figure(name: str, value: object) -> str:
-    """One of a matchup's figures. A fraction is a chance, unless it is an average."""
+    """One of a matchup's figures, as a page prints it."""
     if isinstance(value, dict):
         return ", ".join(f"{count}: {figure(name, inner)}" for count, inner in value.items())
     if isinstance(value, Fraction):
-        return words.rounded(value) if name.startswith("average") else words.chance(value)
+        return words.chance(value) if is_chance(value, name) else words.rounded(value)
     return words.shown(value)
 
 

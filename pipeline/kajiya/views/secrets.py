@@ -33,6 +33,5 @@ def _known(piece: Piece, state: State, system: System) -> Piece:
 
 def own_columns(system: System, *sources: Mapping[str, str], gm: bool) -> Pairs:
     """The GM's own columns. Players get only those that the settings name as public."""
-    public = {key(name) for name in system.settings["Public columns"]}
     merged = {heading: text for source in sources for heading, text in source.items()}
-    return tuple(pair for pair in merged.items() if gm or key(pair[0]) in public)
+    return tuple(pair for pair in merged.items() if gm or system.is_public(pair[0]))

@@ -1,13 +1,11 @@
 """The results as tables of plain values, for `state.xlsx`."""
 
-from fractions import Fraction
-
 from kajiya.campaign import prices
 from kajiya.campaign.campaign import Campaign
 from kajiya.campaign.records import Character, Piece
 from kajiya.table import Share, Table
 from kajiya.views import events, report
-from kajiya.views.matchups import ordered_attacks
+from kajiya.views.matchups import is_chance, ordered_attacks
 
 
 def state_sheets(campaign: Campaign) -> dict[str, Table]:
@@ -79,4 +77,4 @@ def _odds(campaign: Campaign) -> Table:
 
 
 def _number(name: str, value: object) -> object:
-    return Share(value) if isinstance(value, Fraction) and not name.startswith("average") else value
+    return Share(value) if is_chance(value, name) else value
