@@ -23,13 +23,13 @@ def reserve_slots(state: LedgerState, gear: list[Row], problems: list[Problem]) 
         if not row.unreadable and row["Slot"] and key(row["Item"]) in state.catalogue.entries:
             rivals.setdefault((key(row["Owner"]), _slots_meant(state, row)), []).append(row)
     for (owner, slots), rows in sorted(rivals.items(), key=lambda pair: (len(pair[0][1]), pair[0][1])):
-        if not state.is_format_1:
+        if not state.is_format_1 and len(rows) > 1:
             rows.sort(key=contents_of)
         overlapping = state.game.slots.overlapping
         open_slots = [s for s in slots if not any((owner, other) in reserved for other in overlapping(s))]
         for slot, row in zip(open_slots, rows, strict=False):
             reserved[owner, slot] = row
-        if state.is_format_1 and len(open_slots) >= len(rows) and len(set(map(contents_of, rows))) > 1:
+        if state.is_format_1 and len(open_slots) >= len(rows) > 1 and len(set(map(contents_of, rows))) > 1:
             message = (
                 f"Only the order of the rows says which piece is in {listed(open_slots)}, so sorting "
                 "this sheet could swap them. Name the very slot on each row."

@@ -56,7 +56,7 @@ class Stat(Generic[T]):
     """Whether it is for the GM's pages alone, whatever places it has."""
     only_in_json: bool = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.source if isinstance(self.source, str) else self.source.name
 
@@ -78,7 +78,7 @@ class Stats:
 
     def columns(self, sheet: str) -> tuple[Column, ...]:
         if sheet == GEAR:
-            return tuple(stat.own for stat in self.declared if stat.own)
+            return self._own_columns
         return tuple(stat.source for stat in self._on(sheet) if isinstance(stat.source, Column))
 
     def public_columns(self, *sheets: str) -> tuple[str, ...]:
@@ -140,6 +140,10 @@ class Stats:
     def _no_facts(self) -> dict[str, dict[str, object]]:
         stats = [stat for sheet in CATALOGUE for stat in self._on(sheet) if stat.json]
         return {of: {s.json: None for s in stats if s.json_of in ("all", of)} for of in ("entries", "pieces")}
+
+    @cached_property
+    def _own_columns(self) -> tuple[Column, ...]:
+        return tuple(stat.own for stat in self.declared if stat.own)
 
     @cached_property
     def _naming_columns(self) -> dict[str, list[str]]:

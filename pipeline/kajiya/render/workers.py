@@ -148,6 +148,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 def _start() -> None:
+    _give_way()
     collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the main process's to handle
     if sys.platform != "win32":  # a browser started from here may still hear it
@@ -155,6 +156,17 @@ def _start() -> None:
     atexit.register(gc.freeze)  # the run waits for this process to end, and garbage no longer matters
     atexit.register(engines.release)
     threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _give_way() -> None:
+    """Where the cores are too few, the main process goes first: all of the others' work comes from it."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process, below_normal = ctypes.c_void_p(-1), 0x4000
+        ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
+    else:
+        os.nice(5)
 
 
 def _follow_parent() -> None:

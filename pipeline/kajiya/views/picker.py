@@ -1,12 +1,13 @@
 """Every matchup between the campaign's characters, worked out for the picker on the start page.
 
-The page's script knows no rule: it looks up texts. `results[grid[attack][guard]]` holds the place in `texts`
-of each figure, in the order of `headings`, and then of each remark. Whatever repeats is listed once.
+The page's script knows no rule: it looks up texts. A row has one attack's `results` against each guard, as
+places in the row's `texts`. In a full row they are the figures, in the order of `headings`, and then the
+remarks. In a brief row they are only the `varied` figures, and the other headlines are as against any guard.
 """
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -24,8 +25,6 @@ MOST_IN_FULL = 15_000
 """How many unlike matchups get every figure and remark. A campaign that has more gets only the headline
 figures for its least likely targets, since those depend on far fewer numbers, and the page says so."""
 
-_APART = "\0"
-"""Between the texts of one result. No workbook can hold it."""
 _T = TypeVar("_T", bound=Hashable)
 
 
@@ -39,46 +38,53 @@ class _Places(dict[_T, int]):
 
 def picker(campaign: Campaign, memo: Memo) -> str:
     """JSON that can stand inside a `<script>`. It is empty if nobody can attack."""
-    combat = campaign.game.combat
+    game, combat = campaign.game, campaign.game.combat
     party = campaign.state.active("pc")
     everyone = party + campaign.state.active("npc")
     weapons = [_weapons(campaign, character) for character in everyone]
     if combat.without_odds or not any(weapons):
         return ""
-    parts = [worth_aiming_at(campaign.game, combat.guards(character)) for character in everyone]
+    parts = [worth_aiming_at(game, combat.guards(character)) for character in everyone]
     attacks = list(dict.fromkeys(attack for own in weapons for _, attack in own))
-    in_full = _guards_in_full(parts, MOST_IN_FULL // len({attack.numbers for attack in attacks}))
-    alike: dict[object, Guard[Any]] = {}
-    in_brief = {
-        guard: alike.setdefault(combat.signature(guard.numbers), guard)
-        for own in parts
-        for guard in own
-        if guard not in in_full
-    }
-    rows = {attack: place for place, attack in enumerate(attacks)}
-    columns = {guard: place for place, guard in enumerate((*in_full, *alike.values()))}
-    results = _Results(campaign.game, memo, list(in_full), list(alike.values()))
+    in_full = _guards_in_full(parts, max(1, MOST_IN_FULL // len({attack.numbers for attack in attacks})))
+    columns = {guard: place for place, guard in enumerate(in_full)}
+    in_brief: dict[object, Guard[Any]] = {}
+    for guard in (guard for own in parts for guard in own if guard not in columns):
+        alike = in_brief.setdefault(combat.signature(guard.numbers), guard)
+        columns[guard] = columns.get(alike, len(in_full) + len(in_brief) - 1)
+
+    headlines = ["hit", "damage", *combat.headline_figures, "drops"]
+    headings = {"hit": "Hit", "damage": "Damage", "drops": "Hits to drop", **combat.figures}
+    names = list(dict.fromkeys((*headlines, *combat.figures)))
+    varied = ["damage", "drops"] if combat.force else headlines
+    rows, brief_guards = _Places[str](), Alike(list(in_brief.values()), list(in_brief))
+
+    def rows_of(attack: Attack[Any]) -> dict[str, int]:
+        alike = Alike(attack, (combat.force or combat.signature)(attack.numbers))
+        return {
+            "full": rows[memo.plain(_full_row, game, attack, in_full, names)],
+            "brief": rows[memo.plain(_brief_row, game, alike, brief_guards, varied)],
+        }
+
     data = {
         "characters": [
             {
                 "name": character.name,
                 "weapons": [
-                    {"name": attack.name, "slot": slot, "ready": attack.ready, "row": rows[attack]}
+                    {"name": attack.name, "slot": slot, "ready": attack.ready, **rows_of(attack)}
                     for slot, attack in own_weapons
                 ],
-                "parts": [[g.part, g.armor or "no armor", columns[in_brief.get(g, g)]] for g in own_parts],
+                "parts": [[guard.part, guard.armor or "no armor", columns[guard]] for guard in own_parts],
             }
             for character, own_weapons, own_parts in zip(everyone, weapons, parts, strict=True)
         ],
         "first_foe": min(max(1, len(party)), len(everyone) - 1),
-        "headings": results.headings,
-        "headlines": len(results.headlines),
+        "headings": [headings[name] for name in names],
+        "headlines": len(headlines),
+        "varied": list(map(headlines.index, varied)),
         "columns_in_full": len(in_full),
-        "grid": [results.row(attack) for attack in attacks],
-        "results": list(results.results),
-        "texts": list(results.texts),
     }
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return f'{_json(data).removesuffix("}")},"rows":[{",".join(rows)}]}}'
 
 
 def offers_parts(campaign: Campaign) -> bool:
@@ -101,71 +107,36 @@ def _weapons(campaign: Campaign, character: Character) -> list[tuple[str, Attack
     return sorted(found, key=lambda pair: not pair[1].ready)
 
 
-def _guards_in_full(parts: Sequence[Sequence[Guard[Any]]], most: int) -> dict[Guard[Any], None]:
+def _guards_in_full(parts: Sequence[Sequence[Guard[Any]]], most: int) -> list[Guard[Any]]:
     """Up to `most` unlike guards: what an unaimed attack strikes, then vital parts, then the rest."""
     likely = [own[0] for own in parts if own]
     likely += sorted((guard for own in parts for guard in own[1:]), key=lambda guard: not guard.vital)
     numbers = set(list(dict.fromkeys(guard.numbers for guard in likely))[:most])
-    return dict.fromkeys(guard for guard in likely if guard.numbers in numbers)
+    return list(dict.fromkeys(guard for guard in likely if guard.numbers in numbers))
 
 
-class _Results:
-    """The figures and remarks of attacks against one list of guards, as places in `texts`."""
-
-    def __init__(self, game: Game, memo: Memo, in_full: list[Guard[Any]], in_brief: list[Guard[Any]]) -> None:
-        self._game, self._memo, self._in_full, self._in_brief = game, memo, in_full, in_brief
-        combat = game.combat
-        self.headlines = ["hit", "damage", *combat.headline_figures, "drops"]
-        self._names = list(dict.fromkeys((*self.headlines, *combat.figures)))
-        headings = {"hit": "Hit", "damage": "Damage", "drops": "Hits to drop", **combat.figures}
-        self.headings = [headings[name] for name in self._names]
-        self.texts = _Places[str]({"": 0})
-        self.results = _Places[tuple[int, ...]]()
-        self._places: dict[str, int] = {}
-        self._brief_rows: dict[object, list[int]] = {}
-        self._brief_guards = Alike(in_brief, [combat.signature(guard.numbers) for guard in in_brief])
-
-    def row(self, attack: Attack[Any]) -> list[int]:
-        game, signature = self._game, self._game.combat.signature(attack.numbers)
-        if signature not in self._brief_rows:
-            self._brief_rows[signature] = self._headlines(attack, signature)
-        row = self._memo.plain(_full_row, game, attack, self._in_full, self._names)
-        return [*map(self._place, row), *self._brief_rows[signature]]
-
-    def _headlines(self, attack: Attack[Any], signature: object) -> list[int]:
-        """Attacks of one force share the two figures that vary from guard to guard."""
-        game, force = self._game, self._game.combat.force
-        varied = ["damage", "drops"] if force else self.headlines
-        alike = Alike(attack, force(attack.numbers) if force else signature)
-        row = self._memo.plain(_brief_row, game, alike, self._brief_guards, varied)
-        if not force or not row:
-            return list(map(self._place, row))
-        first = _figures(game.combat.matchup(attack, self._in_brief[0]), self.headlines)
-        own = list(map(self.texts.__getitem__, first))
-        damage_at, drops_at = map(self.headlines.index, varied)
-        places = {}
-        for result in dict.fromkeys(row):
-            own[damage_at], own[drops_at] = map(self.texts.__getitem__, result.split(_APART))
-            places[result] = self.results[tuple(own)]
-        return [places[result] for result in row]
-
-    def _place(self, result: str) -> int:
-        if result not in self._places:
-            self._places[result] = self.results[tuple(map(self.texts.__getitem__, result.split(_APART)))]
-        return self._places[result]
-
-
-def _full_row(game: Game, attack: Attack[Any], guards: list[Guard[Any]], names: list[str]) -> list[str]:
+def _full_row(game: Game, attack: Attack[Any], guards: list[Guard[Any]], names: list[str]) -> str:
     """For each guard, the figures and then the remarks."""
     combat, alike = game.combat, {guard.numbers: guard for guard in guards}
     figures = {numbers: _figures(combat.matchup(attack, guard), names) for numbers, guard in alike.items()}
-    return [_APART.join((*figures[guard.numbers], *combat.remarks(attack, guard))) for guard in guards]
+    return _row(figures[guard.numbers] + combat.remarks(attack, guard) for guard in guards)
 
 
 def _brief_row(
     game: Game, attack: Alike[Attack[Any]], guards: Alike[list[Guard[Any]]], names: list[str]
-) -> list[str]:
-    return [_APART.join(_figures(game.combat.matchup(attack.value, guard), names)) for guard in guards.value]
+) -> str:
+    return _row(_figures(game.combat.matchup(attack.value, guard), names) for guard in guards.value)
+
+
+def _row(results: Iterable[list[str]]) -> str:
+    """It is kept between builds as the very text that the page holds."""
+    texts = _Places[str]()
+    places = [list(map(texts.__getitem__, result)) for result in results]
+    return _json({"texts": list(texts), "results": places})
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _figures(matchup: Matchup, names: list[str]) -> list[str]:

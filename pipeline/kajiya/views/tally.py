@@ -1,5 +1,6 @@
 """The GM's sheet for a table with no screen. Each of its lines is a Ledger row, waiting for its count."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -66,8 +67,9 @@ def _own_lines(game: Game, catalogue: Catalogue, who: Character) -> Iterator[Lin
         )
     ordered = gear.in_slot_order(game, who)
     pieces = [p for p in ordered if p.slot and game.wear.durability(p) and game.wear.status(p) != BROKEN]
+    names = Counter(piece.name for piece in pieces)
     for piece in pieces:
-        has_twin = sum(other.qty for other in pieces if other.name == piece.name) > 1
+        has_twin = piece.qty > 1 or names[piece.name] > 1
         yield from [_wear_line(game, who, piece, has_twin=has_twin)] * min(piece.qty, _MOST_ALIKE)
     for supply in game.pages.tracks(who):
         if supply.is_counted and supply.left:
