@@ -25,6 +25,7 @@ from kajiya.workbook.settings import Settings
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _SIMPLE = frozenset({str, int, bool, float, Fraction, type(None)})
+_WORTH_HASHING = 100
 _CELLS: dict[str, Callable[..., object]] = {kind.__name__: kind for kind in (Fraction, Named, Share)}
 
 
@@ -88,7 +89,8 @@ class Memo:
         if known := self._digests.get(id(value)):
             return known[1]
         parts = [repr(part) if type(part) in _SIMPLE else self._describe(part) for part in self._parts(value)]
-        digest = "#" + _hashed(f"{type(value).__qualname__}({','.join(parts)})")
+        text = f"{type(value).__qualname__}({','.join(parts)})"
+        digest = text if len(text) < _WORTH_HASHING else f"#{_hashed(text)}"
         self._digests[id(value)] = value, digest
         return digest
 

@@ -1,6 +1,7 @@
 """Reading the table in a grid: its real rows, and a list of those that are only decoration."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from openpyxl.utils.cell import get_column_letter
@@ -45,6 +46,7 @@ class TableReader:
         self._seen = seen
         self._seen_here = units.UnitsSeen()
         self._parsed: dict[tuple[int, type, object], Any] = {}
+        self._as_heading = cache(lambda text: read_heading(text, sheet.columns, NEWEST_FORMAT))
         self.top = find_header(grid, sheet, options) or HeaderRow(0)
         self._columns = {place: heading.column for place, heading in self.top.read.items()}
         self._money = {place: options.money.counting_in(h.coin) for place, h in self.top.read.items()}
@@ -127,7 +129,7 @@ class TableReader:
         for place, column in self._columns.items():
             if column not in ours or key(text := str(ours[column])) == key(column.name):
                 continue
-            heading = read_heading(text, self.sheet.columns, NEWEST_FORMAT) if len(ours) > 1 else None
+            heading = self._as_heading(text) if len(ours) > 1 else None
             if not heading or heading.column is not column:
                 return None
             if key(text) != key(str(self._grid.rows[self.top.number][place])):
