@@ -143,6 +143,17 @@ def test_a_class_that_no_weapon_has_gets_a_warning(fight):
     ]
 
 
+def test_a_class_in_the_wrong_column_or_misspelt_for_massive_damage_gets_a_warning(besm):
+    headings = "Name | Body | Mind | Soul | Melee Attack | Ranged Attack | Massive Damage"
+    right = "Aiko | 4 | 4 | 4 | swords 1, Unarmed 1 | pistols 1, Beam 1, guns 1 | Demons 1"
+    wrong = "Jiro | 4 | 4 | 4 | Beam 1 | swords 1 | Pistlos 1"
+    assert besm(characters="\n".join((headings, right, wrong)), gear=None).warnings == [
+        'Characters!E3: No melee weapon in the catalogue goes by "Beam". Did you mean Ranged Attack?',
+        'Characters!F3: No ranged weapon in the catalogue goes by "swords". Did you mean Melee Attack?',
+        'Characters!G3: Massive Damage for "Pistlos" is counted in no figure. Did you mean "Pistol"?',
+    ]
+
+
 def test_a_linked_weapon_lands_only_with_its_master(fight):
     venom, bite = (
         {"Level": 4, "Enhancements": "Linked"},

@@ -38,6 +38,10 @@ class Design:
         """The sum of an effect that does not."""
         return sum(map(effect, {modifier.rule for modifier in self.having(effect)}))
 
+    def type(self, typed: str | None) -> str:
+        """A weapon's, given its Type cell."""
+        return typed or (RANGED if self["Range"] else MELEE)
+
     @property
     def is_linked(self) -> bool:
         return bool(self.having(lambda rule: rule.rides_on_a_master))

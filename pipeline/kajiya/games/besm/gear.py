@@ -69,7 +69,7 @@ def is_a_field(piece: Piece) -> bool:
 
 
 def type_of(piece: Piece) -> str:
-    return str(piece.works_as["Type"] or (RANGED if design(piece)["Range"] else MELEE))
+    return design(piece).type(piece.works_as["Type"])
 
 
 def classes(piece: Piece) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The book's rules with one campaign's edits, and the catalogue as it is read by them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from kajiya.games.besm import modifiers
 from kajiya.games.besm.characters import UNARMED, class_key
-from kajiya.games.besm.design import COST_PER_LEVEL, TYPES, Design, flaws
+from kajiya.games.besm.design import COST_PER_LEVEL, MELEE, TYPES, Design, flaws
 from kajiya.games.besm.modifier_rules import ARMOUR, BOOK, ENHANCEMENT, FORCE_FIELD, LIMITER, WEAPON, Rule
 from kajiya.games.besm.modifiers import Modifier, Rules
 from kajiya.model.game import WORN
@@ -73,8 +73,15 @@ def read_rulebook(settings: Settings, rows: Rows, problems: list[Problem]) -> Ru
     return Rulebook(settings, read_modifiers(rows, problems), _read_attributes(rows, problems), classes)
 
 
-def attack_classes(rows: Rows) -> list[str]:
-    return [UNARMED, *TYPES, *(row[c] for row in rows[WEAPONS] for c in ("Class", "Name") if row[c])]
+def attack_classes(rows: Rows, types: Sequence[str] = TYPES) -> list[str]:
+    """The words for weapons of some Types. A row whose design is not known counts as any."""
+    weapons = [
+        row
+        for row in rows[WEAPONS]
+        if not isinstance(row.parsed, Design) or row.parsed.type(row["Type"]) in types
+    ]
+    named = [row[column] for row in weapons for column in ("Class", "Name") if row[column]]
+    return [*[UNARMED] * (MELEE in types), *types, *named]
 
 
 def _read_attributes(rows: Rows, problems: list[Problem]) -> dict[str, Row]:

@@ -220,9 +220,11 @@ def check_classes(rows: Rows) -> Iterator[Problem]:
     classes = {"Melee Attack": weapons, "Ranged Attack": weapons, "Melee Defence": weapons + shields}
     classes |= {"Massive Damage": weapons, "Ranged Defence": [characters.PERSONAL]}
     known = {column: {class_key(name): name for name in names} for column, names in classes.items()}
+    melee, ranged = (set(map(class_key, attack_classes(rows, kinds))) for kinds in (TYPES[:1], TYPES[1:]))
+    misplaced = {"Melee Attack": ranged - melee, "Ranged Attack": melee - ranged}
     for row, cell, column, value in _typed_values(rows):
         if column in known:
-            messages = _unknown_classes(column, value, known[column])
+            messages = _unknown_classes(column, value, known[column], misplaced.get(column, set()))
         else:
             messages = _misspelt_techniques(value if column == "Combat Technique" else "")
         yield from (warning(row.cell(cell), message) for message in messages)
@@ -245,14 +247,17 @@ def _typed_values(rows: Rows) -> Iterator[tuple[Row, str, str, object]]:
                     yield row, "Amount", column.name, value
 
 
-def _unknown_classes(column: str, value: object, known: dict[str, str]) -> Iterable[str]:
+def _unknown_classes(column: str, value: object, known: dict[str, str], misplaced: set[str]) -> Iterable[str]:
     for levels in value if isinstance(value, tuple) else ():
         assert isinstance(levels, ClassLevel)
+        if class_key(levels.name) in misplaced:
+            here, there = ("melee", "Ranged") if column == "Melee Attack" else ("ranged", "Melee")
+            yield f'No {here} weapon in the catalogue goes by "{levels.name}". Did you mean {there} Attack?'
         if levels.is_for_all or class_key(levels.name) in known:
             continue
         if column in ("Massive Damage", "Ranged Defence"):  # it may name a foe, or a vehicle
-            if meant := closest(levels.name, known.values(), NEARLY):
-                yield f'{column} for "{levels.name}" is counted in no figure. Did you mean "{meant}"?'
+            if meant := closest(class_key(levels.name), known, NEARLY):
+                yield f'{column} for "{levels.name}" is counted in no figure. Did you mean "{known[meant]}"?'
         else:
             hint = did_you_mean(levels.name, known.values(), "Give a weapon that Class, or type All.")
             yield f'No weapon has the class or the name "{levels.name}", so this adds nothing.{hint}'

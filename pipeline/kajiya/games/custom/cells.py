@@ -26,6 +26,7 @@ _MORE = re.compile(
 )
 """What the words add: more dice, a number at the very end, or one such as the 2 of "+ 2 fire"."""
 _SOMETIMES = re.compile(r"(?i)\b(vs|versus|against|if|when|unless|on (a )?(crit|nat|fail|charge)\w*)\b")
+_LAST_DICE = re.compile(rf"(?P<before>.*{DIE}.*?) ?\+ ?{DIE}(?:{_SIGN}[0-9]+)?")
 _AVERAGE = re.compile(rf"[0-9]+ \(({DIE}(?:{_SIGN}[0-9]{{1,9}})?)\)")
 """A stat block's "10 (3d6)"."""
 _NUMBER = re.compile(
@@ -48,7 +49,9 @@ def _stat(raw: object, _money: object) -> Value:
         return tidy(cells.number(raw))
     if (parts := _DICE.fullmatch(typed)) and "d" in parts["figure"].lower():
         words = (parts["words"] or "").strip()
-        return typed if _NO_WORDS.match(words) else _dice(typed, parts["figure"], words)
+        return (
+            typed if _NO_WORDS.match(words) else _dice(typed, _always_rolled(parts["figure"], words), words)
+        )
     with suppress(CellError):
         if cells.is_percentage(raw):
             return Worded(tidy(cells.percentage(raw)), typed)
@@ -62,10 +65,22 @@ def _stat(raw: object, _money: object) -> Value:
     return typed
 
 
+def _without_asides(words: str) -> str:
+    """Of a bracket, all that is kept is that it states a condition."""
+    bare = _AVERAGE.sub(r"\1", words)
+    return re.sub(r"\((.*?)\)", lambda aside: "if" if _SOMETIMES.match(aside[1]) else "", bare)
+
+
+def _always_rolled(figure: str, words: str) -> str:
+    """The figure without the 1d6 of "1d8 + 1d6 vs undead"."""
+    about_it = re.split("[,;]", _MORE.split(_without_asides(words))[0])[0]
+    several = _LAST_DICE.fullmatch(figure)
+    return several["before"] if several and _SOMETIMES.search(about_it) else figure
+
+
 def _added_by(words: str) -> list[str]:
     """Not what is added only now and then, as in "+1d6 fire vs undead" and "on a crit +1d6"."""
-    bare = _AVERAGE.sub(r"\1", words)
-    plain = re.sub(r"\((.*?)\)", lambda aside: "if" if _SOMETIMES.match(aside[1]) else "", bare)
+    plain = _without_asides(words)
     found, added = list(_MORE.finditer(plain)), []
     for this, following in zip_longest(found, found[1:]):
         before = re.split("[,;]", plain[: this.start()])[-1]
