@@ -82,6 +82,12 @@ def test_the_damage_settings(campaign):
     assert "A pierce bleeds for 1D4 a round. That is not added in." in odds["remarks"]
 
 
+def test_odds_say_that_a_bare_part_cannot_be_pierced(campaign):
+    result, remark = campaign(), "Only a hit on armor can pierce, so Pierce is for a part that has some."
+    assert remark in result.odds("Aiko", "Bandit")["remarks"]
+    assert remark not in result.odds("Aiko", "Dou")["remarks"]
+
+
 def test_a_shot_deals_both_rows_and_has_the_ammunitions_pp(campaign):
     result = campaign(gear="Owner | Item | Slot\nAiko | Yumi | Main\nAiko | Bodkin\nAiko | Arrow")
     assert pick(result.odds("Aiko"), "weapon damage pierce hit") == ("Yumi + Arrow", 20, "1/2", "35/144")

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from campaigns import CUSTOM
+from kajiya.serving.screens.fight import screen
 from kajiya.serving.screens.fight_blow import blow
 from kajiya.serving.session import Session
 from kajiya.stages.load import load
@@ -258,6 +259,19 @@ def test_a_custom_bow_counts_all_that_it_will_shoot(custom):
         shots_left(custom(weapons=weapons, goods="Name | Price\nArrow | 1\nBolt | 1", gear=gear).path)["Bow"]
         == 8
     )
+
+
+def test_a_fighter_who_is_renamed_keeps_their_turn(campaign):
+    ledger = """
+        Who    | Action | With     | Detail                             | Amount
+        Ambush | begin
+        Ambush | note   |          | Turn order: Bandit 1 > Aiko > Jiro
+        Aiko   | attack | Bandit 1
+        Aiko   | set    |          | Name                               | Akiko
+    """
+    path = campaign(settings={"Format": 2}, encounters=AMBUSH.format("Bandit", 1), ledger=ledger).path
+    shown = screen(Session.open(path), {})
+    assert (shown["turns"].places, shown["next_up"]) == ({"Bandit 1": 1, "Akiko": 2, "Jiro": 3}, "Jiro")
 
 
 def test_a_slow_double_click_counts_once(campaign, page):

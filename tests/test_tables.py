@@ -63,6 +63,30 @@ def test_the_tables_hold_the_campaign_exactly(campaign):
     ]
 
 
+def test_payments_follow_each_purse_through_a_rename_and_a_row_for_everyone(campaign):
+    ledger = """
+        Who      | Action | With | Detail | Amount | Total
+        everyone | pay    |      |        |        | 2
+        Aiko     | give   | Jiro |        |        | 30
+        Aiko     | set    |      | Name   | Akiko
+        Akiko    | earn   |      |        |        | 5
+    """
+    tables = kajiya.tables(campaign(ledger=ledger).path)
+    assert tables["payments"].groupby("purse")["cost"].sum().to_dict() == {
+        "Akiko": 2 + 30 - 5,
+        "Jiro": 2 - 30,
+    }
+    assert rows(tables["payments"], "row purse balance")[:2] == [[2, "Akiko", 998], [2, "Jiro", 98]]
+    assert rows(tables["events"], "cost purse balance")[:2] == [[4, None, None], [30, "Akiko", 968]]
+
+
+def test_attacks_of_one_name_are_told_apart_by_their_pieces(campaign):
+    gear = "Owner | Item | Slot | AtP\nAiko | Katana | Main\nAiko | Katana | Sub 1 | 30"
+    tables = kajiya.tables(campaign(gear=gear).path)
+    joined = tables["attacks"].merge(tables["gear"], on="id")
+    assert rows(joined, "slot damage") == [["Main", 20 + 3], ["Sub 1", 30 + 3]]
+
+
 def test_an_earlier_day_and_an_empty_table(campaign):
     path = campaign(ledger=LEDGER).path
     start, today = kajiya.tables(path, day=0), kajiya.tables(path)
@@ -107,6 +131,7 @@ def test_the_examples_agree_with_the_json_and_the_manual(game):
 def test_a_campaign_with_nothing_in_it_or_with_errors(campaign):
     empty = campaign(**dict.fromkeys(("characters", "gear", "shops", "stock"))).path
     assert all(frame.empty for frame in kajiya.tables(empty).values())
+    assert str(kajiya.tables(empty)["characters"]["HEA"].dtype) == "Int64"
     assert list(state_sheets(load(empty))["Gear"]) == ["Owner", "Name", "Item"]
     with pytest.raises(kajiya.CampaignError):
         kajiya.tables(campaign(gear="Owner | Item\nNobody | Katana").path)
@@ -122,7 +147,9 @@ def test_a_stat_may_have_any_name_and_any_value(campaign):
     gear = all_frames(loaded)["gear"]
     assert plain_rows(gear[["value", "Value", "Damage dice", "切れ味"]])[0] == [120, *values.values()]
     sheet = openpyxl.load_workbook(BytesIO(results_workbook(as_columns(state_sheets(loaded)))))["Gear"]
-    assert list(sheet.values)[1][-4:] == (120, pytest.approx(1 / 3), "2d6", 1e30)
+    headings, first, *_ = sheet.values
+    assert headings[-4:] == ("Value", "Value (stat)", "Damage dice", "切れ味")
+    assert first[-4:] == (120, pytest.approx(1 / 3), "2d6", 1e30)
 
 
 @pytest.mark.parametrize(

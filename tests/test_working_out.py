@@ -16,6 +16,7 @@ from kajiya.views.facts import state_facts, state_json
 from kajiya.views.handouts import handouts
 from kajiya.views.memo import Memo
 from kajiya.views.shops import shop_sheet
+from kajiya.workbook.cells import Percent
 from kajiya.workbook.text_tables import read_rows
 
 COLUMNS = ("Who", "Action", "Item", "With", "Detail", "Amount", "Qty")
@@ -188,6 +189,16 @@ def test_a_save_replays_only_new_rows_and_still_finds_every_error(tmp_path):
     assert saved("Aiko | wear | Katana | 5", "Aiko | wear | Dou | 2", "Aiko | wear | Club | 2").problems
     mended = saved("Aiko | wear | Katana | 6", "Aiko | wear | Dou | 2")
     assert (mended.problems, mended.events[-2].row["Amount"]) == ([], 6)
+
+
+def test_a_save_that_only_takes_away_a_percent_sign_is_replayed(tmp_path):
+    reader = Rereader()
+
+    def errors(amount):
+        ledger = [["Who", "Action", "Item", "Amount"], ["Aiko", "gain", "Tanto", amount]]
+        return [problem.cell for problem in reader.read(make(tmp_path, NVS, ledger=ledger).path).problems]
+
+    assert [errors(amount) for amount in (Percent(0.5), 0.5, Percent(0.5))] == [[], ["D2"], []]
 
 
 VIEWS = {"back", "shop_sheet", "_on_cards", "_best_three", "_character_json", "_full_row", "_brief_row"}

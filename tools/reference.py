@@ -82,5 +82,8 @@ def tables_page():
         parts += [f"## {frame.name}", frame.help, _table(["Column", "Holds", "Meaning"], rows)]
         own = [(game.title, ", ".join(f"`{f.name}`" for f in frame.game_fields(game))) for game in games]
         if any(columns for _, columns in own):
-            parts += ["The game's own columns follow, and may be empty.", _table(["Game", "Columns"], own)]
+            lead = "The game's own columns follow, and may be empty."
+            if frame.name in ("characters", "gear"):
+                lead += " A game of your own also has one for each stat on its Stats sheet."
+            parts += [lead, _table(["Game", "Columns"], [pair for pair in own if pair[1]])]
     return "\n\n".join(parts) + "\n"

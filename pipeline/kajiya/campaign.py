@@ -289,7 +289,7 @@ def _begins_with(ledger: Sequence[tuple[int, Row]], start: Sequence[tuple[int, R
 
 
 def _as_text(row: Row) -> str:
-    """Its place and its cells. As text, TRUE is not 1."""
+    """Its place and its cells. As text, TRUE is not 1, and 50% is not 0.5."""
     return _header_text(row.header) + repr((row.number, row.values, row.own, sorted(row.unreadable)))
 
 

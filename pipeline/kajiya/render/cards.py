@@ -19,7 +19,7 @@ _BIG, _BIG_ROW, _STAT, _STAT_ROW = 17.0, 35.0, 8.0, 26.0
 _HEADLINE, _HEADLINE_LINE, _WEAR = 8.0, 12.0, 36.0
 _MOST_TITLE_LINES = 5
 _BETWEEN_FIGURES, _STAT_LINE = 5.0, 13.5
-_LEAST_PICTURE, _PICTURE_GAP = 26.0, 3.0
+_LEAST_PICTURE, _PICTURE_GAP, _IMAGE_MARGINS = 26.0, 3.0, 4
 _BESIDE_WIDTH, _BESIDE_ROW = 50.0, 31.0  # a big figure that stands beside the picture
 _OWNER_WIDTH = 88.0  # beside "card 1 of 2"
 
@@ -107,6 +107,7 @@ def _picture(piece: dict[str, Any], spare: float, big: list[list[str]]) -> dict[
     return {
         "url": piece["picture"] or _drawing(piece),
         "height": height,
+        "image_height": height - _IMAGE_MARGINS,
         "columns": [{"pairs": pairs, "top": (height - len(pairs) * _BESIDE_ROW) // 2} for pairs in columns],
     }
 

@@ -64,8 +64,16 @@ def lay_out(table: Table) -> dict[str, Any]:
             for heading, style, share in zip(headings, styles, _shares(spans, figures), strict=True)
         ],
         "groups": groups,
+        "length": len(rows),
         "key": _key(table),
     }
+
+
+def shares_two_abreast(table: dict[str, Any]) -> list[float]:
+    """For a name and its figures, printed twice across the page with a gutter between them."""
+    figures, each, gutter = len(table["columns"]) - 1, 8.5, 3
+    half = [(100 - gutter) / 2 - each * figures, *[each] * figures]
+    return [*half, gutter, *half]
 
 
 def _shade(table: Table, heading: str, cell: object) -> str:

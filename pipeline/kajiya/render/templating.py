@@ -18,7 +18,7 @@ from markupsafe import Markup
 from kajiya.document import INLINE, Section
 from kajiya.problems import CampaignError, Where, error
 from kajiya.render.cards import deal
-from kajiya.render.columns import lay_out
+from kajiya.render.columns import lay_out, shares_two_abreast
 from kajiya.render.folders import COMPILED, Folders, built_in_fingerprint
 from kajiya.render.metrics import beyond_ascii, in_text_face
 from kajiya.table import Table
@@ -73,6 +73,7 @@ class Templates:
         self._environment.filters |= {
             "css": _css_string,
             "deal": deal,
+            "shares_two_abreast": shares_two_abreast,
             "as_class": _as_class,
         }
         self._environment.globals["look"] = {

@@ -13,7 +13,7 @@ from kajiya.model.game import Game
 from kajiya.model.records import Catalogue, Character
 from kajiya.table import Table
 from kajiya.views.gear import tidied
-from kajiya.views.matchups import damage, drops, figure, worth_aiming_at
+from kajiya.views.matchups import damage, drops, figure, is_an_average, worth_aiming_at
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _one_way(game: Game, title: str, attackers: Sequence[Fighter], targets: Sequ
     table = Table(
         title, [*columns, *["Weakest spot"] * aimed], rows, note, "Nobody has an attack ready.", groups=True
     )
-    averages = [combat.figures[name] for name in figures if name.startswith("average")]
+    averages = [combat.figures[name] for name in figures if is_an_average(name)]
     table = table.with_shading(*averages[:1] or ["Damage"])
     return table.without_blank("Hits to drop") if game.pages.stats_vary else table
 

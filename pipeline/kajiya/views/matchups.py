@@ -156,9 +156,14 @@ def odds_facts(campaign: Campaign, question: Question) -> dict[str, Any]:
     }
 
 
+def is_an_average(name: str) -> bool:
+    """Of a matchup's figures, by its JSON key."""
+    return name.startswith("average")
+
+
 def is_chance(value: object, name: str) -> TypeGuard[Fraction]:
     """Among a matchup's figures a fraction is a chance, unless it is an average."""
-    return isinstance(value, Fraction) and not name.startswith("average")
+    return isinstance(value, Fraction) and not is_an_average(name)
 
 
 def figure(name: str, value: object) -> str:

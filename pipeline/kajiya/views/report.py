@@ -226,7 +226,9 @@ def problems(campaign: Campaign) -> Table:
 
 def house_rules(campaign: Campaign) -> Table:
     game, settings = campaign.game, campaign.game.settings
-    applies = {"Repair": game.wear.happens, "Refine": game.smith.refines, "Collect": game.has_smiths}
+    applies = dict.fromkeys(("Repair price", "Repair share", "Repair speed"), game.wear.happens)
+    applies |= dict.fromkeys(("Refine price", "Refine price per point", "Refine days"), game.smith.refines)
+    applies["Collect from smith"] = game.has_smiths
     why = "" if game.pages.stats_vary else "Choices made where the books are silent or disagree. "
     return Table(
         "House rules in force",
@@ -238,7 +240,7 @@ def house_rules(campaign: Campaign) -> Table:
                 s.help,
             ]
             for s in settings.declared
-            if s.house and applies.get(s.name.split()[0], True)
+            if s.house and applies.get(s.name, True)
         ],
         f"{why}The Settings sheet changes them.",
     )

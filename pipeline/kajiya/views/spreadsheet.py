@@ -60,7 +60,8 @@ def _gear(campaign: Campaign, owners: "pd.Series[str]") -> pd.DataFrame:
     gear["hidden"] = gear["hidden"].where(gear["hidden"])
     first_rows = {stat: int(filled.argmax()) for stat in stats if (filled := gear[stat].notna()).any()}
     used = sorted(first_rows, key=first_rows.__getitem__)
-    return gear[[*(_PIECE if gear.empty else _GEAR), *used]].rename(columns=_GEAR)
+    namesakes = {stat: f"{stat} (stat)" for stat in used if stat in _GEAR.values()}
+    return gear[[*(_PIECE if gear.empty else _GEAR), *used]].rename(columns=_GEAR | namesakes)
 
 
 def _odds(campaign: Campaign) -> pd.DataFrame:

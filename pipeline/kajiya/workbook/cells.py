@@ -24,6 +24,11 @@ class CellError(Exception):
 class Percent(float):
     """A number that the sheet shows with a percent sign."""
 
+    __str__ = float.__repr__
+
+    def __repr__(self) -> str:
+        return f"Percent({self})"
+
 
 @dataclass(frozen=True)
 class Fault:

@@ -82,7 +82,7 @@ def row_xml(number: int, values: Iterable[Stored], text_style: int = _TEXT_STYLE
         elif isinstance(value, bool):
             cells.append(f'{start} t="b"><v>{value:d}</v></c>')
         elif value is not None:
-            cells.append(f"{start}><v>{value!r}</v></c>")
+            cells.append(f"{start}><v>{value}</v></c>")
     return f'<row r="{number}">{"".join(cells)}</row>'
 
 

@@ -5,7 +5,9 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from icepool import d6
+from icepool import Die, d6
+
+from kajiya.model.rounds import chances_of
 
 MAJOR = 2
 """An edge counts up to this, and an obstacle down to its negative."""
@@ -31,21 +33,21 @@ class Contest(NamedTuple):
 
 
 @cache
-def _roll(edge: int) -> dict[int, Fraction]:
-    kept = (d6.highest if edge >= 0 else d6.lowest)(2 + abs(edge), 2)
-    return {total: Fraction(ways, kept.denominator()) for total, ways in kept.items()}
+def _roll(edge: int) -> Die[int]:
+    """Each step of an edge or an obstacle is one more die, and the best or the worst two count."""
+    return (d6.highest if edge >= 0 else d6.lowest)(2 + abs(edge), 2)
 
 
 @cache
 def _margins(contest: Contest) -> dict[int, Fraction]:
     """By how much the attack wins or loses. The attacks that are cancelled are left out."""
-    chances: dict[int, Fraction] = defaultdict(Fraction)
-    for attack, attack_chance in _roll(contest.attack_edge).items():
-        for defence, defence_chance in _roll(contest.defence_edge).items():
-            if attack > contest.fails_up_to:
-                margin = attack + contest.lead - defence if contest.defended else 0
-                chances[margin] += attack_chance * defence_chance
-    return chances
+    natural = _roll(contest.attack_edge)
+    cancelled = Fraction(natural.probability("<=", contest.fails_up_to))
+    if cancelled == 1:
+        return {}
+    attack = natural.truncate(contest.fails_up_to + 1) + contest.lead
+    margin = attack - _roll(contest.defence_edge) if contest.defended else Die([0])
+    return {by: chance * (1 - cancelled) for by, chance in chances_of(margin).items()}
 
 
 @cache

@@ -39,9 +39,13 @@ class Modifier:
         usual, here = ("an enhancement", "a limiter")[:: 1 if self.kind == LIMITER else -1]
         return f"{self.name} is {usual}, but counts as {here} in this column. If that is a slip, move it."
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.note})" if self.note else self.name
+
     def __str__(self) -> str:
         number = "" if self.count == 1 and self.name != "Range" else f" {self.count}"
-        return f"{self.name}{f' ({self.note})' if self.note else ''}{number}"
+        return self.title + number
 
 
 _SEPARATOR = re.compile(r"[,;\n](?![^()]*\))")

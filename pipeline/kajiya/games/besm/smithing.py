@@ -55,8 +55,7 @@ class Refinement:
     @property
     def text(self) -> str:
         parts = [f"Level {words.signed(self.levels)}"] if self.levels else []
-        for change in self.changes:
-            parts.append(f"{str(replace(change, count=1)).removesuffix(' 1')} {words.signed(change.count)}")
+        parts += [f"{change.title} {words.signed(change.count)}" for change in self.changes]
         return f"refine {', '.join(parts)}"
 
     def done_to(self, piece: Piece) -> Piece:

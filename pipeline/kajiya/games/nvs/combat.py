@@ -183,6 +183,8 @@ def _remarks(house: Settings, attack: Attack[Blow], guard: Guard[Cover]) -> list
             f"{rules.AVERAGE_SHOT_STA} STA on average, and never less than 3."
         )
     if rules.pierce_roll(house, blow.pp):
+        if guard.numbers.klass is None:
+            remarks.append("Only a hit on armor can pierce, so Pierce is for a part that has some.")
         remarks.append(f"{bleeding(house)} That is not added in.")
     return remarks
 

@@ -28,7 +28,9 @@ DROPS_AT = 10
 """The HEA at which a character drops (P64)."""
 NO_PIERCE = 7
 """A PP that no roll beats."""
-LEAST_SHOT_STA, AVERAGE_SHOT_STA = 3, 4
+READYING = Fraction((d6 % 2).probability(0))
+"""A shot is readied on an even 1D6, then aimed, then fired. Each step or try takes 1 STA (P75)."""
+LEAST_SHOT_STA, AVERAGE_SHOT_STA = 1 + 2, 1 / READYING + 2
 CLASH = {
     BASIC: {BASIC: 1, ENCHANTED: 2, ULTIMATE: 3},
     ENCHANTED: {BASIC: 1, ENCHANTED: 1, ULTIMATE: 2},
@@ -113,9 +115,9 @@ def readied_shot(bonus: int = 0) -> Fraction:
 
 @cache
 def shot_with(stamina: int, bonus: int = 0) -> Fraction:
-    """One shot from rest. Aiming and firing take 1 STA each; the rest is tries at an even roll."""
+    """One shot from rest. What aiming and firing leave of the STA is tries at readying it."""
     tries = min(max(0, stamina - 2), 200)  # past that, no printed figure changes
-    return (1 - Fraction((d6 % 2).probability(1)) ** tries) * readied_shot(bonus)
+    return (1 - (1 - READYING) ** tries) * readied_shot(bonus)
 
 
 # Damage, piercing and wear
@@ -178,8 +180,8 @@ def _split(hit: tuple[int, int], pierce: tuple[int, int]) -> tuple[Fraction, Fra
 # A round: the Control Roll, STA attacks, DEF blocks, and bleeding
 
 
-_SHOT = Effort(LEAST_SHOT_STA, ready=Fraction(1, 2), can_be_blocked=False)
-"""Ready on an even 1D6, then aim and fire (P75). House: it is always rolled, and uses up no block."""
+_SHOT = Effort(LEAST_SHOT_STA, ready=READYING, can_be_blocked=False)
+"""House: a shot is always rolled, and uses up no block."""
 _DICE = re.compile(r"(?:(1?\d)?d([1-9]\d?|100)(?:([+-]\d{1,4}))?|(\d{1,4}))(?:hea)?(?:(?:a|per|each)round)?")
 
 

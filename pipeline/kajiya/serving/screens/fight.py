@@ -65,7 +65,7 @@ def _fighting(campaign: Campaign, fight: Fight | None, query: Mapping[str, str])
     fighters = {key(who.name): who for side in sides for who in side}
     everyone = list(fighters.values())
     attacker, target = (fighters.get(key(query.get(name, ""))) for name in ("by", "at"))
-    turns = fight_rounds.turns(_since_it_began(campaign, fight) if fight else (), everyone)
+    turns = fight_rounds.turns(_since_it_began(campaign, fight) if fight else (), everyone, state)
     blow = None
     if attacker and target and attacker is not target:
         blow = fight_blow.blow(campaign, attacker, target, query)

@@ -7,9 +7,8 @@ from random import Random
 from typing import NamedTuple
 
 from kajiya.model.game import Game
-from kajiya.model.records import Character, Event
+from kajiya.model.records import Character, Event, State
 from kajiya.model.rounds import Chances
-from kajiya.names import key
 
 _ROUND, _ORDER, _THEN = "Round ", "Turn order: ", " > "
 
@@ -37,7 +36,8 @@ class Turns:
         return min(waiting, key=self.place).name if waiting else ""
 
 
-def turns(since_it_began: Sequence[Event], fighters: Sequence[Character]) -> Turns:
+def turns(since_it_began: Sequence[Event], fighters: Sequence[Character], state: State) -> Turns:
+    """The rows may name someone who has been renamed since."""
     number, order, is_fresh, acted = 1, list[str](), False, set[str]()
     for event in since_it_began:
         note = str(event.row["Detail"] or "") if event.action == "note" else ""
@@ -47,9 +47,9 @@ def turns(since_it_began: Sequence[Event], fighters: Sequence[Character]) -> Tur
             order, is_fresh = note.removeprefix(_ORDER).split(_THEN), True
         elif event.action == "attack":
             acted.add(event.row["Who"])
-    names = {key(who.name): who.name for who in fighters}
-    places = {names[name]: place for place, name in enumerate(map(key, order), 1) if name in names}
-    return Turns(number, places, is_fresh, frozenset(names.get(key(name), name) for name in acted))
+    names = {who.name for who in fighters}
+    places = {name: place for place, name in enumerate(map(state.name_now, order), 1) if name in names}
+    return Turns(number, places, is_fresh, frozenset(map(state.name_now, acted)))
 
 
 class Initiative(NamedTuple):

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from kajiya.campaign import Campaign
 from kajiya.model.attacks import Attack, Guard, Matchup
 from kajiya.model.game import Game
-from kajiya.model.records import Catalogue, Character, Entry, Kit, Piece, Shop, StockLine
+from kajiya.model.records import Catalogue, Character, Entry, Event, Kit, Payment, Piece, Shop, StockLine
 from kajiya.model.wear import Durability
+from kajiya.views.events import ledger_rows
 from kajiya.views.gear import in_slot_order
 from kajiya.views.matchups import ordered_attacks
 
@@ -61,6 +62,11 @@ class OnShelf(NamedTuple):
     item: Entry | Kit
 
 
+class Paid(NamedTuple):
+    event: Event
+    payment: Payment
+
+
 class Blow(NamedTuple):
     attacker: str
     attack: Attack[Any]
@@ -92,6 +98,11 @@ def on_shelves(campaign: Campaign) -> Iterator[OnShelf]:
         for line in shop.stock.values():
             if item := catalogue.find(line.item):
                 yield OnShelf(campaign.game, catalogue, shop, line, item)
+
+
+def payments(campaign: Campaign) -> Iterator[Paid]:
+    for event in ledger_rows(campaign.events_in_todays_names):
+        yield from (Paid(event, payment) for payment in event.payments)
 
 
 def blows_at_nobody(campaign: Campaign) -> Iterator[Blow]:

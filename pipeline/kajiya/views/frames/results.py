@@ -13,8 +13,21 @@ from kajiya.model.stats import CHARACTERS as CHARACTERS_SHEET
 from kajiya.model.stats import Stat
 from kajiya.views import events, gear
 from kajiya.views.frames import records
-from kajiya.views.frames.declaration import ANY_STAT, AS_TYPED, CHANCE, EXACT, FLAG, TEXT, WHOLE, Field, Frame
-from kajiya.views.frames.records import AtSmith, Blow, OnShelf, Owned, Person
+from kajiya.views.frames.declaration import (
+    ANY_STAT,
+    AS_TYPED,
+    CHANCE,
+    EXACT,
+    FLAG,
+    TEXT,
+    WHOLE,
+    Field,
+    Frame,
+    Holds,
+)
+from kajiya.views.frames.records import AtSmith, Blow, OnShelf, Owned, Paid, Person
+from kajiya.workbook import cells
+from kajiya.workbook.rows import Row
 
 
 def _capitalised(stat: Stat[Any]) -> str:
@@ -22,9 +35,15 @@ def _capitalised(stat: Stat[Any]) -> str:
     return stat.name[0].upper() + stat.name[1:]
 
 
+def _holds(stat: Stat[Any]) -> Holds:
+    """A stat that is typed in a column has that column's type."""
+    dtype = None if isinstance(stat.source, str) else stat.source.kind.dtype
+    return {"Int64": WHOLE, "string": TEXT, "boolean": FLAG}.get(dtype or "", ANY_STAT)
+
+
 def _character_stats(game: Game) -> list[Field[Person]]:
     def field(stat: Stat[Any]) -> Field[Person]:
-        return Field(_capitalised(stat), ANY_STAT, "", lambda it: stat.value(it.seen), optional=True)
+        return Field(_capitalised(stat), _holds(stat), "", lambda it: stat.value(it.seen), optional=True)
 
     return [
         field(s)
@@ -36,7 +55,7 @@ def _character_stats(game: Game) -> list[Field[Person]]:
 def _piece_stats(game: Game) -> list[Field[Owned]]:
     def field(stat: Stat[Any]) -> Field[Owned]:
         name = stat.name
-        return Field(_capitalised(stat), ANY_STAT, "", lambda it: it.stats.get(name), optional=True)
+        return Field(_capitalised(stat), _holds(stat), "", lambda it: it.stats.get(name), optional=True)
 
     stats = [s for s in game.stats.declared if s.history and not set(CATALOGUE).isdisjoint(s.sheets)]
     by_name = {stat.name: stat for stat in sorted(stats, key=lambda stat: stat.history)}
@@ -50,13 +69,30 @@ def _figures(game: Game) -> list[Field[Blow]]:
     return [field(name, heading) for name, heading in game.combat.figures.items()]
 
 
+def _purse(event: Event) -> str | None:
+    return event.payments[0].who if event.payments and event.party_cost is None else None
+
+
 def _balance(event: Event) -> object:
     """Looting several bodies pays into one purse several times."""
-    return next((p.balance for p in reversed(event.payments) if p.who == event.payments[0].who), None)
+    return next((p.balance for p in reversed(event.payments) if p.who == _purse(event)), None)
+
+
+def _amount(event: Event) -> object:
+    amount = event.row["Amount"]
+    return cells.prose(amount) if isinstance(amount, cells.Percent) else amount
 
 
 def _typed(column: str) -> Callable[[Event], object]:
     return lambda event: event.row[column]
+
+
+def _place_of(row: Callable[[Any], Row]) -> list[Field[Any]]:
+    return [
+        Field("file", TEXT, "The workbook that holds the Ledger row.", lambda it: row(it).header.file),
+        Field("sheet", TEXT, "Its sheet.", lambda it: row(it).header.sheet),
+        Field("row", WHOLE, "Its number on that sheet.", lambda it: row(it).number),
+    ]
 
 
 # fmt: off
@@ -65,7 +101,8 @@ CHARACTERS: Frame[Person] = Frame(
         Field("name", TEXT, "What the workbook calls the character.", lambda it: it.character.name),
         Field("player", TEXT, "Who plays the character.", lambda it: it.character["Player"], optional=True),
         Field("kind", TEXT, "pc, npc or party.", lambda it: it.character.kind),
-        Field("encounter", TEXT, "An NPC's fight.", lambda it: it.character["Encounter"], optional=True),
+        Field("encounter", TEXT, "The Encounter in their own row of Characters.",
+              lambda it: it.character["Encounter"], optional=True),
         Field("retired", FLAG, "Whether they have retired.", lambda it: bool(it.character["Retired"])),
         Field("money", EXACT, "The purse.", lambda it: it.character.money),
         Field("weight", EXACT, "The weight of all that is not at the smith.", lambda it: it.character.weight),
@@ -134,29 +171,40 @@ STOCK: Frame[OnShelf] = Frame(
 )
 EVENTS: Frame[Event] = Frame(
     "events", "One row for each Ledger row up to the day, in the order in which they were applied.",
-    lambda campaign: events.ledger_rows(campaign.events), [
+    lambda campaign: events.ledger_rows(campaign.events_in_todays_names), [
         Field("day", WHOLE, "The day on which it happened.", lambda it: it.day),
         Field("who", TEXT, "The row's Who.", events.who),
         Field("action", TEXT, "The row's Action.", _typed("Action")),
         *(Field(name.lower(), TEXT, f"The row's {name}.", _typed(name), optional=True)
           for name in ("Item", "With", "Detail")),
-        Field("amount", AS_TYPED, "The row's Amount, as it was typed.", _typed("Amount"), optional=True),
+        Field("amount", AS_TYPED, "The row's Amount, as it was typed.", _amount, optional=True),
         Field("qty", WHOLE, "The row's Qty.", _typed("Qty"), optional=True),
         Field("cost", EXACT, "What left the purse. It is negative for money that came in.",
               lambda it: it.cost, optional=True),
-        Field("purse", TEXT, "Whose purse that was. If money went between two, it is the first.",
-              lambda it: it.payments[0].who if it.payments else None, optional=True),
-        Field("balance", EXACT, "What that purse held afterwards.",
-              _balance, optional=True),
-        Field("file", TEXT, "The workbook that holds the row.", lambda it: it.row.header.file),
-        Field("sheet", TEXT, "Its sheet.", lambda it: it.row.header.sheet),
-        Field("row", WHOLE, "Its number on that sheet.", lambda it: it.row.number),
+        Field("purse", TEXT, "Whose purse that was, by the name in `characters`. If money went between "
+              "two, it is the first. A row for everyone has none: see `payments`.", _purse, optional=True),
+        Field("balance", EXACT, "What that purse held afterwards.", _balance, optional=True),
+        *_place_of(lambda it: it.row),
+    ],
+)
+PAYMENTS: Frame[Paid] = Frame(
+    "payments", "One row for each sum that went into a purse or out of it, in the order of `events`.",
+    records.payments, [
+        Field("day", WHOLE, "The day on which it happened.", lambda it: it.event.day),
+        Field("action", TEXT, "The row's Action.", lambda it: it.event.row["Action"]),
+        Field("purse", TEXT, "Whose purse, by the name that they have now.", lambda it: it.payment.who),
+        Field("cost", EXACT, "What left it. It is negative for money that came in.",
+              lambda it: -it.payment.amount),
+        Field("balance", EXACT, "What it held afterwards.", lambda it: it.payment.balance),
+        *_place_of(lambda it: it.event.row),
     ],
 )
 _ATTACK: list[Field[Blow]] = [
     Field("attacker", TEXT, "A name from `characters`.", lambda it: it.attacker),
     Field("weapon", TEXT, "The attack, such as a sword, or a bow with one kind of arrow.",
           lambda it: it.attack.name),
+    Field("id", TEXT, "The weapon's `id` in `gear`. Of several that attack alike, the first.",
+          lambda it: it.attack.weapon or None, optional=True),
 ]
 _ODDS: list[Field[Blow]] = [
     Field("hit", CHANCE, "The chance to hit.", lambda it: it.result.hit),
@@ -188,7 +236,7 @@ MATCHUPS: Frame[Blow] = Frame(
     ], _figures,
 )
 # fmt: on
-FRAMES: tuple[Frame[Any], ...] = (CHARACTERS, GEAR, JOBS, STOCK, EVENTS, ATTACKS, MATCHUPS)
+FRAMES: tuple[Frame[Any], ...] = (CHARACTERS, GEAR, JOBS, STOCK, EVENTS, PAYMENTS, ATTACKS, MATCHUPS)
 
 
 def all_frames(campaign: Campaign) -> dict[str, pd.DataFrame]:
