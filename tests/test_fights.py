@@ -4,6 +4,8 @@ import pytest
 
 import kajiya
 from campaigns import CUSTOM, NVS, call, pick
+from kajiya.stages.load import load
+from kajiya.views.handouts import handouts
 
 TWO = {"Format": 2}
 AMBUSH = "Encounter | Who | Qty\nAmbush | Bandit | 2"
@@ -165,6 +167,51 @@ def test_autofire_unreliable_and_ammo(besm):
     assert (health(result, "Thug"), result.piece("Sword")["status"]) == ((40 - 2 * 22, True, 0), "broken")
     [error] = besm(**sheets, ledger=HEADINGS + "1 | Aiko | attack | Sword | Thug | miss\n" * 4).errors
     assert "no shot left" in error
+
+
+def shots_on_the_back(result, day):
+    back = next(each.data for each in handouts(load(result.path, day)) if each.name == "Aiko")
+    return [supply.left for supply in back.tracks if supply.name == "Sword"]
+
+
+def test_a_weapon_that_is_destroyed_by_use_is_no_longer_a_shot(besm):
+    result = besm(
+        weapons="Name | Level | Limiters\nSword | 1 | Ammo 4",
+        gear="Owner | Item | Slot | Qty\nAiko | Sword | Ready | 3",
+        stock=None,
+        ledger=HEADINGS + "".join(f"{day} | Aiko | attack | | Thug | miss\n" for day in (1, 1, 2)),
+    )
+    assert [shots_on_the_back(result, day) for day in (0, 1, 2)] == [[3], [1], [0]]
+
+
+@pytest.mark.parametrize(("fired", "left"), [(1, 2), (5, 1), (6, 0)])
+def test_a_working_gun_counts_down_its_bases_shots_but_never_runs_out_early(besm, fired, left):
+    result = besm(
+        weapons="Name | Level | Limiters | Base\nSword | 3 | Ammo 2\nRelic | 5 | Ammo 1 | Sword",
+        gear="Owner | Item | Slot | Hidden\nAiko | Relic | Ready | working",
+        stock=None,
+        ledger=HEADINGS + "1 | Aiko | attack | | Thug | miss\n" * fired,
+    )
+    assert shots_on_the_back(result, 1) == [left]
+
+
+def test_a_total_is_the_money_that_loot_finds(campaign):
+    ledger = "Day | Who | Action | With | Total\n1 | Jiro | loot | Bandit | 4\n2 | Jiro | loot | Bandit | 9"
+    result = campaign(ledger=ledger)
+    assert [(result.money("Jiro", day), result.money("Bandit", day)) for day in (1, 2)] == [
+        ("104", "6"),
+        ("113", "0"),
+    ]
+
+
+def test_a_mistyped_weapon_brings_no_error_to_its_copies_blows(campaign):
+    result = campaign(
+        settings=TWO,
+        encounters=AMBUSH,
+        weapons=NVS["weapons"].replace("Club    | 12 ", "Club    | 1?"),
+        ledger=HEADINGS + "1 | Ambush | begin\n1 | Bandit 1 | attack | | Aiko | pierce",
+    )
+    assert [error.split(":")[0] for error in result.errors] == ["Weapons!B4"]
 
 
 def test_in_a_custom_game_the_table_rolls_the_damage(custom):

@@ -202,8 +202,35 @@ def test_the_table_writes_what_happened(path):
     assert found[0] == ("buy", "Tanto", "Forge", None, 25)
     assert found[2] == ("attack", "Katana", "Bandit 1", answers[2].events[0].blow.damage, None)
     assert [row[:3] for row in found[-2:]] == [("loot", None, "Bandit 1"), ("loot", None, "Bandit 2")]
-    save(path, **FIGHT, weapons=NVS["weapons"].replace("| 25 ", "| 90 "))
-    assert purse(path) == 100 - 25 + 2 * 10
+    poorer = NVS["characters"].replace("| 10 ", "| 3 ")
+    save(path, **FIGHT, weapons=NVS["weapons"].replace("| 25 ", "| 90 "), characters=poorer)
+    assert (load(path).state.characters["bandit"].money, purse(path)) == (3, 100 - 25 + 2 * 10)
+
+
+@pytest.mark.parametrize(
+    ("sold", "name", "kept"), [(80, "Tanto (undamaged)", 80), (78, "Tanto (2 lost)", 82)]
+)
+def test_the_piece_that_was_sold_stays_sold_when_its_durability_is_changed(path, sold, name, kept):
+    gear = "Owner | Item | Qty\nJiro | Tanto | 2"
+    worn = {"Who": "Jiro", "Action": "wear", "Item": "Tanto", "Amount": 2}
+    Session.open(save(path, worn, gear=gear)).record("a", SALE | {"Item": f"Tanto ({sold})"})
+    assert written(path, "Item") == [(name,)]
+    save(path, worn, gear=gear, weapons=NVS["weapons"].replace("| 8   | 80 ", "| 8   | 82 "))
+    assert [piece["lie"] for piece in kajiya.show(path)["characters"][1]["gear"]] == [kept]
+
+
+def test_only_this_encounters_money_is_offered_for_splitting(path):
+    session = Session.open(save(path, **FIGHT | {"encounters": FIGHT["encounters"] + "\nCamp | Bandit | 2"}))
+    for name, looted in (("Ambush", ["Bandit 1"]), ("Camp", ["Bandit 1", "Bandit 2"])):
+        rows = [{"Who": name, "Action": action} for action in ("begin", "end")]
+        session.record(name, *rows, *({"Who": "Jiro", "Action": "loot", "With": body} for body in looted))
+
+    def offered(name):
+        return [share["total"] for share in fight.screen(session, {"fight": name})["shares"]]
+
+    assert (offered("Ambush"), offered("Camp")) == (["10"], ["20"])
+    session.record("late", {"Who": "Jiro", "Action": "loot", "With": "Bandit 2 (Ambush)"})
+    assert (offered("Ambush"), offered("Camp")) == (["20"], ["20"])
 
 
 def test_a_new_workbook_is_begun_when_full_open_in_excel_or_edited(path, monkeypatch):

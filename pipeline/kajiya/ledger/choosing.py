@@ -13,6 +13,7 @@ from kajiya.ledger.state import LedgerState
 from kajiya.ledger.step import Holder, RowError, Step
 from kajiya.model.records import Kit, Piece
 from kajiya.model.sheets import GROUPS, STOWED
+from kajiya.model.wear import Durability
 from kajiya.names import did_you_mean, key, term
 from kajiya.words import listed, shown
 
@@ -170,7 +171,19 @@ def _marks(step: Step, piece: Piece) -> list[str]:
     stats = step.game.stats.history(piece, None)
     figures = [*stats, *((name, piece[name]) for name in ("Price", "Weight") if piece[name] is not None)]
     named = [f"{name} {shown(value)}" for name, value in figures]
-    return [*([str(durability.left)] if durability else []), piece.slot or STOWED, *named]
+    if not durability:
+        return [piece.slot or STOWED, *named]
+    return [str(durability.left), piece.slot or STOWED, *named, _points_lost(durability)]
+
+
+def _points_lost(durability: Durability) -> str:
+    return f"{durability.full - durability.left} lost" if durability.left < durability.full else "undamaged"
+
+
+def by_points_lost(step: Step, piece: Piece, name: str) -> str:
+    """`Yari (2 lost)` for `Yari (68)`. It means the same piece after a change to the Yari's durability."""
+    durability = step.game.wear.durability(piece)
+    return name.replace(f"({durability.left})", f"({_points_lost(durability)})") if durability else name
 
 
 def _pick(step: Step, holder: Holder, request: _Request, candidates: Sequence[Piece]) -> list[Piece]:

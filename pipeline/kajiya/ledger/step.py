@@ -229,7 +229,7 @@ class Step:
         if depends_on:
             self.dependencies.append((subjects.money(holder.name), depends_on))
         holder.leeway += self._as_typed(amount) - amount
-        self._pay(holder, amount)
+        self.pay(holder, amount)
 
     def charge(self, cost: Fraction) -> None:
         purse, typed = self.purse(), self._as_typed(cost)
@@ -247,12 +247,12 @@ class Step:
             else:
                 self.limit(column, message, cure=cure, about=about)
         purse.leeway += cost - typed
-        self._pay(purse, -cost)
+        self.pay(purse, -cost)
 
     def move_money(self, source: Holder, to: Holder, amount: Fraction) -> None:
         """The event's sum is what `to` gains."""
-        self._pay(to, amount)
-        self._pay(source, -amount)
+        self.pay(to, amount)
+        self.pay(source, -amount)
 
     def _as_typed(self, amount: Fraction) -> Fraction:
         """What a sum would be if the row's figure were neither rounded nor multiplied."""
@@ -260,7 +260,8 @@ class Step:
             return amount
         return self.typed_sum if amount == self.entry.total else min(amount, self.typed_sum)
 
-    def _pay(self, holder: Holder, amount: Fraction) -> None:
+    def pay(self, holder: Holder, amount: Fraction) -> None:
+        """Into a purse or, if it is negative, out of it. No limit is checked."""
         holder.money += amount
         self.payments.append(Payment(holder.name, amount, holder.money))
 

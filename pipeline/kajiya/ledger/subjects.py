@@ -58,7 +58,8 @@ def encounter(name: str | None) -> About:
     return (subject(Topic.ENCOUNTER, name),)
 
 
-def ownership(who: str, name: str) -> About:
+def ownership(who: str, name: str | None) -> About:
+    """Without a name, of anything."""
     return (subject(Topic.OWNS, who, name),)
 
 

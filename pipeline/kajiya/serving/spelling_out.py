@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kajiya.ledger.actions.encounters import name_to_loot
 from kajiya.ledger.actions.smithing import on_a_budget
 from kajiya.ledger.apply import apply, on_day
-from kajiya.ledger.choosing import names_for
+from kajiya.ledger.choosing import by_points_lost, names_for
 from kajiya.ledger.entry import LedgerEntry
 from kajiya.ledger.everyone import party
 from kajiya.ledger.names import encounters, means
@@ -84,8 +84,10 @@ def _filled(state: LedgerState, row: Row, event: Event) -> Row:
 
 def _figures(row: Row, event: Event) -> Iterator[tuple[str, list[object]]]:
     is_budget = event.action == "repair" and on_a_budget(row["Amount"])
-    if (row["Total"] is None or is_budget) and event.payments and event.action != "loot":
+    if (row["Total"] is None or is_budget) and event.payments:
         yield "Total", [abs(event.payments[0].amount)]
+    elif row["Total"] is None and event.action == "loot":
+        yield "Total", [0]
     if is_budget:
         yield "Amount", [c.after.jobs[-1].work.points for c in event.changes if c.after and c.after.jobs]
     elif row["Amount"] is None:
@@ -96,7 +98,7 @@ def _figures(row: Row, event: Event) -> Iterator[tuple[str, list[object]]]:
 
 
 def _names(state: LedgerState, row: Row, event: Event) -> Iterator[tuple[str, list[object]]]:
-    """In place of a piece's id, and of the blank that means the weapon in hand."""
+    """In place of a piece's id or its points left, and of the blank that means the weapon in hand."""
     step = Step(state, LedgerEntry.of(row["Day"], row))
     for column, owner in (("Item", "Who"), ("Detail", "With")):
         holding = state.characters.get(key(state.name_now(row[owner] or "")))
@@ -104,6 +106,11 @@ def _names(state: LedgerState, row: Row, event: Event) -> Iterator[tuple[str, li
             piece = holding.gear[key(row[column])]
             name, *marked = names_for(step, piece, piece.entry.name)
             by_slot = f"{name} ({piece.slot or STOWED})"  # which no edit of the catalogue changes
+            marked = [by_points_lost(step, piece, each) for each in marked]
             yield column, [*filter(None, [piece.label]), name, by_slot, *marked]
+        elif holding and "(" in (row[column] or ""):
+            theirs = (change.before for change in event.changes if change.owner == holding.name)
+            if first := next(filter(None, theirs), None):
+                yield column, [by_points_lost(step, first, row[column])]
     if event.blow and not row["Item"]:
         yield "Item", [event.blow.attack]

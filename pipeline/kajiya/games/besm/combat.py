@@ -69,7 +69,7 @@ def _attack(book: Rulebook, piece: Piece, owner: Character | None) -> Attack[Str
     if strike.design.having(lambda rule: rule.fails_each) and (health := gear.durability(piece)):
         strike = strike._replace(health=health.left)
     ready = bool(piece.slot or not owner) and shots != 0
-    return Attack(piece.name, strike, ready, weapon=piece.id, shots=shots)
+    return Attack(piece.name, strike, ready, weapon=piece.id, shots=shots and shots * piece.qty)
 
 
 def _recorded(attack: Attack[Strike], guard: Guard[Defence], told: Told, report: Report) -> Outcome:

@@ -40,8 +40,14 @@ def public_state(piece: Piece) -> PieceState:
 
 
 def as_known(piece: Piece) -> Piece:
-    """Its Base may have no Force Field to drain, nor shots to run out of."""
-    return HEALTH.as_known(piece).with_state(drained=0) if piece.working else piece
+    """Its shots are counted if its Base has any, but never run out early. No Force Field seems drained."""
+    if not piece.working:
+        return piece
+    seen = HEALTH.as_known(piece).with_state(drained=0)
+    if seen.is_goods or not (shots := shots_left(seen)) or is_a_field(seen):
+        return seen
+    has_run_out = shots_left(piece) == 0
+    return seen.with_state(drained=shots if has_run_out else min(state(piece).drained, shots - 1))
 
 
 def refined(piece: Piece, levels: int, changes: tuple[Modifier, ...]) -> Piece:

@@ -47,7 +47,11 @@ def attack(step: Step) -> None:
         )
     if hits > 1 and not step.game.combat.can_hit_twice:
         raise RowError("Detail", "One blow hits once. Give each blow a row.")
-    outcome = step.game.combat.recorded(blow, guard, attacks.Told(results, hits, amount), step.report)
+    try:
+        outcome = step.game.combat.recorded(blow, guard, attacks.Told(results, hits, amount), step.report)
+    except RowError as refusal:
+        refusal.about = subjects.all_gear(attacker.name) + subjects.all_gear(target.name)
+        raise
     step.blow = Struck(blow.name, target.name, guard.part, outcome.results, outcome.damage)
     _follow(step, attacker, target, blow, guard, outcome)
 

@@ -85,6 +85,7 @@ def _copy(step: Step, member: Member) -> None:
         step.state = evolved(step.state, characters={**step.state.characters, key(name): holding})
         holder = step.holder(name)
         holder.money = copy.money
+        step.dependencies.append((subjects.ownership(name, None), subjects.all_gear(pattern.name)))
         for piece in copy.gear:
             step.create(holder, piece)
     for entry in dict.fromkeys(piece.entry for piece in pattern.gear if member.qty):
@@ -109,7 +110,10 @@ def end(step: Step) -> None:
 
 
 def loot(step: Step) -> None:
-    looter, taken = step.character(), False
+    """A Total is the money that is found, whatever the bodies hold."""
+    looter, total, taken = step.character(), step.entry.total, bool(step.entry.total)
+    if total:
+        step.credit(step.purse(), total)
     if step.entry.item:
         message = "loot takes everything, so leave Item blank. To take one piece, let its owner give it."
         raise RowError("Item", message)
@@ -122,7 +126,11 @@ def loot(step: Step) -> None:
                     after = step.game.combat.rested(after, None)
                 step.change(body, piece, after, looter)
                 taken = True
-        if body.money > 0:
+        if total is not None:
+            if part := min(total, max(Fraction(0), body.money)):
+                step.pay(body, -part)
+                total -= part
+        elif body.money > 0:
             step.move_money(body, step.purse(), body.money)
             taken = True
     if not taken:
@@ -203,8 +211,9 @@ ACTIONS = (
            {"Who": "Ambush"}, affects=(Topic.ENCOUNTER,), holds={"Who": Holds.ENCOUNTER}),
     Action("end", "The encounter in Who ends, and its copies leave the campaign.", end,
            {"Who": "Ambush"}, affects=(Topic.ENCOUNTER,), holds={"Who": Holds.ENCOUNTER}),
-    Action("loot", "Takes the gear and money of With: a character, or all who are down in an encounter.",
-           loot, {"With": "Ambush"}, ("With",), ("Purse",), (Topic.OWNS, Topic.MONEY),
+    Action("loot", "Takes the gear and money of With: a character, or all who are down in an encounter. "
+           "Total is the money that is found, if not all that they have.",
+           loot, {"With": "Ambush"}, ("With",), ("Total", "Purse"), (Topic.OWNS, Topic.MONEY),
            holds={"With": Holds.ENCOUNTER | Holds.CHARACTER}),
 )
 # fmt: on

@@ -9,7 +9,7 @@ from kajiya.campaign import Campaign
 from kajiya.ledger.actions.encounters import name_to_loot
 from kajiya.model.encounters import Fight
 from kajiya.model.game import Game
-from kajiya.model.records import Character, Event
+from kajiya.model.records import Character, Event, State
 from kajiya.names import key
 
 
@@ -39,7 +39,7 @@ def loot(campaign: Campaign, fight: Fight, since_it_began: Sequence[Event], to: 
         "taker": to if to in takers or not takers else takers[0],
         "shares": [
             {"who": name, "text": game.money.show(total), "total": words.shown(game.money.cell(total))}
-            for name, total in _unshared(since_it_began, {key(foe.name) for foe in foes}).items()
+            for name, total in _unshared(state, fight.name, since_it_began).items()
         ],
     }
 
@@ -53,11 +53,15 @@ def _belongings(game: Game, foe: Character) -> str:
     return ", ".join([*[game.money.show(foe.money)] * (foe.money > 0), *names])
 
 
-def _unshared(events: Sequence[Event], foes: set[str]) -> dict[str, Fraction]:
-    """What each purse has taken from these foes since it was last split."""
+def _unshared(state: State, encounter: str, events: Sequence[Event]) -> dict[str, Fraction]:
+    """What each purse has taken from an encounter's foes since it was last split."""
+    foes = state.encounters[key(encounter)].fighters
+    names = set(map(key, (encounter, *foes, *(f"{foe} ({encounter})" for foe in foes))))
     taken = defaultdict[str, Fraction](Fraction)
     for event in events:
-        if event.action == "loot" and any(key(payment.who) in foes for payment in event.payments):
+        if event.action == "begin":  # from here on, plain "Bandit 1" is the later encounter's
+            names -= set(map(key, state.encounters[key(event.row["Who"])].copies))
+        elif event.action == "loot" and key(state.name_now(event.row["With"])) in names:
             for payment in event.payments:
                 taken[payment.who] += payment.amount
         elif event.action == "split" and event.payments:
