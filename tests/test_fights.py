@@ -214,6 +214,12 @@ def test_a_mistyped_weapon_brings_no_error_to_its_copies_blows(campaign):
     assert [error.split(":")[0] for error in result.errors] == ["Weapons!B4"]
 
 
+def test_a_skipped_clash_brings_no_warning_that_there_is_nothing_to_collect(campaign):
+    rows = "1 | Aiko | clash | Dou | | Clubb\n1 | Aiko | repair | all | Forge\n9 | Aiko | collect"
+    result = campaign(settings={"Collect from smith": "by hand"}, ledger=HEADINGS + rows)
+    assert [problem.cell for problem in result.problems] == ["F2"]
+
+
 def test_in_a_custom_game_the_table_rolls_the_damage(custom):
     rows = "1 | Aiko | attack | | Thug | critical | 30\n1 | Aiko | attack | | Jiro | fumble\n2 | Thug | heal | | | | 4"
     result = custom(ledger=HEADINGS + rows)

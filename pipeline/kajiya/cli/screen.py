@@ -16,7 +16,7 @@ from kajiya.table import Table
 
 if TYPE_CHECKING:
     from kajiya.stages.importing import Imported
-    from kajiya.stages.nightly import Outcome
+    from kajiya.stages.nightly import NightlyResult
     from kajiya.workbook.layout import PassedOver
 
 _PIPE_WIDTH = 160
@@ -108,7 +108,7 @@ def built(result: Built, out: Path) -> None:
     say(f"Share {out / 'handouts'}. Your own pages start at {out / 'gm' / 'index.html'}.")
 
 
-def night(outcome: "Outcome") -> None:
+def night(outcome: "NightlyResult") -> None:
     problems(outcome.problems)
     for label, messages in (("note", outcome.notices), ("error", outcome.failures)):
         for message in messages:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kajiya.forecasting.lookup import Array, CannotForecastError, Column, Lookup
+from kajiya.forecasting.lookup import Array, CannotForecastError, GrowingArray, Lookup
 from kajiya.forecasting.pieces import NOTHING, SPEND_ONE
 from kajiya.forecasting.stances import Stance, Stances
 from kajiya.model.attacks import HIT, Attack, Guard, Matchup, Outcome, Role, average_damage
@@ -15,17 +15,17 @@ from kajiya.model.attacks import HIT, Attack, Guard, Matchup, Outcome, Role, ave
 MOST_HEALTH = 10**12
 
 
-class Blow(NamedTuple):
+class RolledAttack(NamedTuple):
     attack: Attack[Any]
     part: str
     outcome: Outcome
 
 
-class Touch(NamedTuple):
+class PieceEffects(NamedTuple):
     """For each blow, what it does to one of the pieces that take part."""
 
-    layer: Column
-    effect: Column
+    layer: GrowingArray
+    effect: GrowingArray
 
 
 class Blows:
@@ -35,14 +35,18 @@ class Blows:
         self.stances, self.game = stances, stances.game
         self.uncounted: dict[str, None] = {}
         # By choice:
-        self.actions, self.ready = Column(), Column(np.float64)
-        self.can_be_blocked, self.matters = Column(np.bool_), Column(np.bool_)
+        self.actions, self.ready = GrowingArray(), GrowingArray(np.float64)
+        self.can_be_blocked, self.matters = GrowingArray(np.bool_), GrowingArray(np.bool_)
         # By blow:
-        self.all: list[Blow] = []
-        self.damage, self.hits, self.bleeds = Column(np.int64), Column(np.bool_), Column(np.bool_)
-        self.on_attacker = [Touch(Column(), Column()) for _ in ("ammunition", "weapon")]
-        self.on_target: list[Touch] = []
-        self._bounds = Column(np.float64)
+        self.all: list[RolledAttack] = []
+        self.damage, self.hits, self.bleeds = (
+            GrowingArray(np.int64),
+            GrowingArray(np.bool_),
+            GrowingArray(np.bool_),
+        )
+        self.on_attacker = [PieceEffects(GrowingArray(), GrowingArray()) for _ in ("ammunition", "weapon")]
+        self.on_target: list[PieceEffects] = []
+        self._bounds = GrowingArray(np.float64)
         """The number of its run, and its chance added to those of the blows before it there."""
         self._choices: dict[int, Lookup] = {}
         self._matchups: dict[object, tuple[Matchup, tuple[Fraction, ...]]] = {}
@@ -112,20 +116,20 @@ class Blows:
         own = [(attack.ammo, SPEND_ONE), (attack.weapon, effect(Role.WEAPON, outcome))]
         met = [(piece, effect(role, outcome)) for role, piece in guard.pieces if outcome.touches(role)]
         while len(self.on_target) < len(met):
-            self.on_target.append(Touch(Column(), Column()))
+            self.on_target.append(PieceEffects(GrowingArray(), GrowingArray()))
             for _ in self.all:
                 _note(self.on_target[-1], target, "", NOTHING)
         met += [("", NOTHING)] * (len(self.on_target) - len(met))
         for touches, stance, effects in ((self.on_attacker, attacker, own), (self.on_target, target, met)):
             for touch, pair in zip(touches, effects, strict=True):
                 _note(touch, stance, *pair)
-        self.all.append(Blow(attack, guard.part, outcome))
+        self.all.append(RolledAttack(attack, guard.part, outcome))
         self.damage.append(min(outcome.damage, 2 * MOST_HEALTH))
         self.hits.append(HIT in outcome.results)
         self.bleeds.append(outcome.bleeds)
 
 
-def _note(touch: Touch, owner: Stance, piece_id: str, effect: int) -> None:
+def _note(touch: PieceEffects, owner: Stance, piece_id: str, effect: int) -> None:
     is_owned = piece_id.isdecimal()
     touch.layer.append(owner.kind.layer(piece_id) if is_owned else 0)
     touch.effect.append(effect if is_owned else NOTHING)

@@ -16,7 +16,7 @@ class CannotForecastError(UsageError):
     """Its message says why, and what to do."""
 
 
-class Column:
+class GrowingArray:
     """A list of numbers that an array can index."""
 
     def __init__(self, dtype: type = np.intp) -> None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from kajiya.forecasting.lookup import Column, Lookup
+from kajiya.forecasting.lookup import GrowingArray, Lookup
 from kajiya.model.attacks import Outcome, Role
 from kajiya.model.game import Game
 from kajiya.model.records import Piece, evolved
@@ -19,9 +19,9 @@ class PieceStates:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.pieces: list[Piece] = []
-        self.condition = Column()
+        self.condition = GrowingArray()
         """While this stays the same, so do its owner's odds."""
-        self.roll_due, self.regenerates, self.is_switched_off = (Column(np.bool_) for _ in range(3))
+        self.roll_due, self.regenerates, self.is_switched_off = (GrowingArray(np.bool_) for _ in range(3))
         self.after = Lookup(self._after)
         """The state that follows from a state and an effect."""
         self._numbers: dict[tuple[Piece, int], int] = {}

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kajiya.forecasting import pieces
-from kajiya.forecasting.blows import Blow, Blows
+from kajiya.forecasting.blows import Blows, RolledAttack
 from kajiya.forecasting.lineup import Lineup
-from kajiya.forecasting.lookup import Array, Column
+from kajiya.forecasting.lookup import Array, GrowingArray
 from kajiya.model.records import Piece
 from kajiya.model.rounds import Chances
 
@@ -19,12 +19,12 @@ MOST_ROUNDS = 100
 _NOBODY = -1
 
 
-class Happening(NamedTuple):
+class FightEvent(NamedTuple):
     """One thing in a recorded fight: a blow, a loss by bleeding, or an effect on a piece."""
 
     who: int
     target: int = _NOBODY
-    blow: Blow | None = None
+    blow: RolledAttack | None = None
     bled: int = 0
     piece: Piece | None = None
     effect: int = pieces.NOTHING
@@ -34,7 +34,7 @@ class Fights:
     def __init__(self, lineup: Lineup, blows: Blows, size: int, random: np.random.Generator) -> None:
         self.lineup, self.blows, self.size, self.random = lineup, blows, size, random
         self.stances, self.pieces, self.rules = blows.stances, blows.stances.pieces, blows.game.round
-        self.record: list[Happening] | None = None
+        self.record: list[FightEvent] | None = None
         """Given a list, a lone fight tells it all that happens."""
         health, everyone, self.party = blows.game.health, lineup.everyone, len(lineup.party)
         first = [self.stances.first(who) for who in everyone]
@@ -149,7 +149,7 @@ class Fights:
 
     def _strike(self, cells: Array, targets: Array, blows: Array) -> None:
         if self.record is not None and len(cells):
-            self.record.append(Happening(int(cells[0]), int(targets[0]), self.blows.all[blows[0]]))
+            self.record.append(FightEvent(int(cells[0]), int(targets[0]), self.blows.all[blows[0]]))
         self._follow_new_pieces()
         for owners, touches in ((cells, self.blows.on_attacker), (targets, self.blows.on_target)):
             for touch in touches:
@@ -186,7 +186,7 @@ class Fights:
                 losses = roll.draw(self.random, int(wounds.sum())).astype(np.int64)
                 lost = np.add.reduceat(losses, wounds.cumsum() - wounds)
                 if self.record is not None:
-                    self.record.append(Happening(who, bled=int(lost[0])))
+                    self.record.append(FightEvent(who, bled=int(lost[0])))
                 self._hurt(cells, lost)
                 self._has_changed[cells % self.size] |= bool(roll.values.any())
                 if who >= self.party:
@@ -253,7 +253,7 @@ class Fights:
             for layer, states in enumerate(self.gear.take(cells, axis=1))
         ]
 
-    def _regain(self, layer: int, cells: Array, does: Column) -> None:
+    def _regain(self, layer: int, cells: Array, does: GrowingArray) -> None:
         states = self.gear[layer, cells]
         cells, states = _where((states >= 0) & does[states], cells, states)
         effects = np.full(len(cells), pieces.REGAIN_A_LEVEL)
@@ -264,7 +264,7 @@ class Fights:
     def _tell(self, cells: Array, states: Array, effects: Array) -> None:
         if self.record is not None:
             for cell, state, effect in zip(cells.tolist(), states, effects.tolist(), strict=True):
-                self.record.append(Happening(cell, piece=self.pieces.pieces[state], effect=effect))
+                self.record.append(FightEvent(cell, piece=self.pieces.pieces[state], effect=effect))
 
 
 class _Roll:

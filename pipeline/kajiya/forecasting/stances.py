@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kajiya.forecasting.lookup import CannotForecastError, Column, Lookup
+from kajiya.forecasting.lookup import CannotForecastError, GrowingArray, Lookup
 from kajiya.forecasting.pieces import PieceStates
 from kajiya.model.attacks import Attack, Guard
 from kajiya.model.game import Game
@@ -15,7 +15,7 @@ MOST_ACTIONS = 50
 
 
 @dataclass(eq=False)
-class Kind:
+class FighterKind:
     """Fighters who begin alike, and so share their stances. A piece's id is its place in `states`."""
 
     character: Character
@@ -31,7 +31,7 @@ class Kind:
 
 @dataclass(frozen=True)
 class Stance:
-    kind: Kind
+    kind: FighterKind
     states: tuple[int, ...]
     attacks: Sequence[Attack[Any]]
     """Those in hand that fit into a turn."""
@@ -42,20 +42,22 @@ class Stances:
     def __init__(self, game: Game, catalogue: Catalogue, pieces: PieceStates) -> None:
         self.game, self.catalogue, self.pieces = game, catalogue, pieces
         self.all: list[Stance] = []
-        self.actions, self.blocks = Column(), Column()
-        self.offence, self.defence = Column(), Column()
+        self.actions, self.blocks = GrowingArray(), GrowingArray()
+        self.offence, self.defence = GrowingArray(), GrowingArray()
         """Stances that attack alike share the first number, and those that are struck alike the second."""
         self.offences: list[Stance] = []
         self.defences: list[Stance] = []
         self._numbers: dict[Hashable, int] = {}
-        self._kinds: dict[Hashable, Kind] = {}
+        self._kinds: dict[Hashable, FighterKind] = {}
         self._changes: dict[int, Lookup] = {}
 
     def first(self, who: Character) -> int:
         cells = repr({**who.row.values, "Name": None, "Encounter": None})
         states = tuple(map(self.pieces.number, who.gear))
         numbers = tuple(self.game.combat.attacks(who, self.catalogue)), self.game.combat.guards(who)[0]
-        return self._number(self._kinds.setdefault((cells, states, numbers), Kind(who, states)), states)
+        return self._number(
+            self._kinds.setdefault((cells, states, numbers), FighterKind(who, states)), states
+        )
 
     def changed(self, layer: int) -> Lookup:
         """The stance that follows from a stance, and a new state of its piece in this layer."""
@@ -67,14 +69,14 @@ class Stances:
 
         return self._changes.setdefault(layer, Lookup(after))
 
-    def _number(self, kind: Kind, states: tuple[int, ...]) -> int:
+    def _number(self, kind: FighterKind, states: tuple[int, ...]) -> int:
         conditions = kind, self.pieces.condition.all[list(states)].tobytes()
         if conditions not in self._numbers:
             self._numbers[conditions] = len(self.all)
             self._add(kind, states)
         return self._numbers[conditions]
 
-    def _add(self, kind: Kind, states: tuple[int, ...]) -> None:
+    def _add(self, kind: FighterKind, states: tuple[int, ...]) -> None:
         combat, rules = self.game.combat, self.game.round
         gear = [replace(self.pieces.pieces[state], id=str(place)) for place, state in enumerate(states)]
         who = replace(kind.character, gear=tuple(piece for piece in gear if piece.qty))

@@ -20,7 +20,7 @@ _MOST_LISTED = 12
 _NOTHING = Fraction(0)
 
 
-class Reason(NamedTuple):
+class PurseChange(NamedTuple):
     amount: Fraction
     text: str
     kind: str
@@ -33,7 +33,7 @@ class Account(NamedTuple):
     name: str
     before: Fraction
     after: Fraction
-    reasons: list[Reason]
+    reasons: list[PurseChange]
 
 
 @dataclass(eq=False)
@@ -68,7 +68,9 @@ def accounts(old: Campaign, new: Campaign, ledger: Comparison) -> Iterator[Accou
         was = earlier.get(now)
         reasons = list(rows.reasons(now.owner.name, was.moves if was else {}, now.moves))
         if was and was.opening != now.opening:
-            reasons.insert(0, Reason(now.opening - was.opening, "the Money at the start was edited", "edits"))
+            reasons.insert(
+                0, PurseChange(now.opening - was.opening, "the Money at the start was edited", "edits")
+            )
         if reasons:
             yield Account(now.owner.name, was.owner.money if was else now.opening, now.owner.money, reasons)
 
@@ -83,19 +85,21 @@ class _Rows:
         self._notes |= {new: " was edited" for _, new in ledger.edited}
         self._removed = set(ledger.removed)
 
-    def reasons(self, name: str, old: dict[Event, Fraction], new: dict[Event, Fraction]) -> Iterator[Reason]:
+    def reasons(
+        self, name: str, old: dict[Event, Fraction], new: dict[Event, Fraction]
+    ) -> Iterator[PurseChange]:
         moved = dict(new)
         for event, amount in old.items():
             if successor := self._successor.get(event):
                 moved[successor] = moved.get(successor, _NOTHING) - amount
             elif amount:
                 fate = "was removed" if event in self._removed else "has not happened yet"
-                yield Reason(-amount, f"{_told(event, name)} {fate}", "rows that no longer count")
+                yield PurseChange(-amount, f"{_told(event, name)} {fate}", "rows that no longer count")
         for event, amount in sorted(moved.items(), key=lambda pair: pair[0].day):
             if amount:
                 note = self._notes.get(event, "")
                 kind = "changes to earlier rows" if note else f"{event.action} rows"
-                yield Reason(amount, _told(event, name) + note, kind)
+                yield PurseChange(amount, _told(event, name) + note, kind)
 
 
 def _told(event: Event, owner: str) -> str:
@@ -112,10 +116,10 @@ def purse_lines(old: Campaign, new: Campaign, ledger: Comparison) -> Iterator[Li
             yield name, f"{money.signed(reason.amount)}: {reason.text}."
 
 
-def _by_kind(reasons: Sequence[Reason]) -> Iterator[Reason]:
-    kinds: defaultdict[str, list[Reason]] = defaultdict(list)
+def _by_kind(reasons: Sequence[PurseChange]) -> Iterator[PurseChange]:
+    kinds: defaultdict[str, list[PurseChange]] = defaultdict(list)
     for reason in reasons:
         kinds[reason.kind].append(reason)
     for kind, alike in kinds.items():
         total = sum((reason.amount for reason in alike), _NOTHING)
-        yield alike[0] if len(alike) == 1 else Reason(total, f"{len(alike)} {kind}", kind)
+        yield alike[0] if len(alike) == 1 else PurseChange(total, f"{len(alike)} {kind}", kind)

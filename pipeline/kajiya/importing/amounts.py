@@ -117,7 +117,7 @@ def coin_in_title(title: str) -> str:
 
 
 @dataclass(frozen=True)
-class Money:
+class Currency:
     """What the new campaign counts in."""
 
     currency: str
@@ -127,19 +127,19 @@ class Money:
     """The setting Coins, if there are several."""
 
 
-def choose_money(used: Counter[str]) -> Money:
+def choose_money(used: Counter[str]) -> Currency:
     """The usual metal coins at their usual rates, or else the one unit that is used most."""
     named = Counter({coin: times for coin, times in used.items() if coin})
     if not named:
-        return Money("", {"": Fraction(1)})
+        return Currency("", {"": Fraction(1)})
     family = max((metals.split() for metals in _METALS), key=lambda coins: sum(named[c] for c in coins))
     [(commonest, times)] = named.most_common(1)
     metals = {coin for coin in family if named[coin]}
     bare_are_gold = metals and used[""] > named.total() and family[1] not in metals
     if sum(named[coin] for coin in metals) < times or (len(metals) < 2 and not bare_are_gold):
-        return Money(commonest, {commonest: Fraction(1), "": Fraction(1)})
+        return Currency(commonest, {commonest: Fraction(1), "": Fraction(1)})
     platinum, gold, _, silver, copper = family
     coins = f"1 {gold} = 10 {silver} = 100 {copper}"
     if platinum in metals:
         coins = f"1 {platinum} = 10 {gold} = 100 {silver} = 1000 {copper}"
-    return Money(gold, {**dict(zip(family, _WORTH, strict=True)), "": Fraction(1)}, coins)
+    return Currency(gold, {**dict(zip(family, _WORTH, strict=True)), "": Fraction(1)}, coins)

@@ -11,15 +11,15 @@ from openpyxl.utils import get_column_letter
 from kajiya.importing import amounts, vocabulary
 from kajiya.importing.sources import Cell
 from kajiya.importing.tables import SourceTable, is_figure, one_line
-from kajiya.importing.vocabulary import Role, role_of, words_in
+from kajiya.importing.vocabulary import ColumnRole, role_of, words_in
 from kajiya.names import key, term
 from kajiya.workbook import cells
 
 _SAMPLE = 400
 _SENTENCE = re.compile(r"(?:[^\s,;]+ ){7}[^\s,;]")
 _NOT_THE_PRICE = {"sell", "selling", "sale", "resale", "total", "repair", "craft", "crafting", "max", "venta"}
-_NAME_BONUS = {Role.NAME: 0.8, Role.THING: 0.4, None: 0.0}
-_LEAST_VARIETY = {Role.NAME: 0.0, Role.THING: 0.0, None: 0.12}
+_NAME_BONUS = {ColumnRole.NAME: 0.8, ColumnRole.THING: 0.4, None: 0.0}
+_LEAST_VARIETY = {ColumnRole.NAME: 0.0, ColumnRole.THING: 0.0, None: 0.12}
 """Different texts for each row, below which a column under such a heading holds no names."""
 
 
@@ -95,7 +95,7 @@ def assign_columns(table: SourceTable, choices: Choices, taken: Collection[str])
         return None
     found = GearList(table, name)
     free = [c for c in samples if c != name]
-    shown = [c for c in free if c not in hidden and roles[c] is not Role.NOTES]
+    shown = [c for c in free if c not in hidden and roles[c] is not ColumnRole.NOTES]
     found.prices = [c for c in free if matches(table.headings[c], choices.prices)][:1] or _price_columns(
         table, {c: roles[c] for c in shown}, filled
     )
@@ -107,7 +107,7 @@ def assign_columns(table: SourceTable, choices: Choices, taken: Collection[str])
     free = [c for c in free if c not in found.prices and c != found.coin]
     found.weight, found.description = (
         next((c for c in free if c in shown and roles[c] is role), None)
-        for role in (Role.WEIGHT, Role.DESCRIPTION)
+        for role in (ColumnRole.WEIGHT, ColumnRole.DESCRIPTION)
     )
     found.notes = next((c for c in free if term(table.headings[c]) in ("notes", "note")), None)
     for column in free:
@@ -126,13 +126,13 @@ def _has_a_word(text: str) -> bool:
 
 
 def _price_columns(
-    table: SourceTable, roles: dict[int, Role | None], filled: dict[int, list[str | float]]
+    table: SourceTable, roles: dict[int, ColumnRole | None], filled: dict[int, list[str | float]]
 ) -> list[int]:
     headings = table.headings
-    headed = [c for c, role in roles.items() if role in (Role.PRICE, Role.COIN)]
+    headed = [c for c, role in roles.items() if role in (ColumnRole.PRICE, ColumnRole.COIN)]
     unsure = [c for c in headed if may_be_a_stat(headings[c])]
     sure = {roles[c] for c in headed if c not in unsure and not _NOT_THE_PRICE & set(words_in(headings[c]))}
-    if sure == {Role.PRICE}:
+    if sure == {ColumnRole.PRICE}:
         headed = [c for c in headed if c not in unsure]
 
     def doubts(column: int) -> tuple[bool, ...]:
@@ -159,7 +159,7 @@ def _price_columns(
 
 
 def may_be_the_price(heading: str) -> bool:
-    return role_of(heading) is Role.PRICE and not _NOT_THE_PRICE & set(words_in(heading))
+    return role_of(heading) is ColumnRole.PRICE and not _NOT_THE_PRICE & set(words_in(heading))
 
 
 def may_be_a_stat(heading: str) -> bool:
@@ -185,7 +185,7 @@ def _names_coins(heading: str, column: Sequence[str | float]) -> bool:
 
 def _is_roll(heading: str, column: Sequence[str | float]) -> bool:
     """Numbers to roll or count rows by, under a heading that says so or counting up under none."""
-    if role_of(heading) is Role.ROLL:
+    if role_of(heading) is ColumnRole.ROLL:
         numbers = list(filter(is_figure, column))  # and any sections' headings
         return 2 * len(numbers) > len(column) and not any("d" in str(cell).lower() for cell in numbers)
     return not heading and len(column) > 2 and all(one_line(c) == str(n) for n, c in enumerate(column, 1))
@@ -196,10 +196,10 @@ def _is_prose(sample: Sequence[str | float]) -> bool:
     return 4 * len(sentences) >= len(sample) or any(len(text) > 200 for text in sentences)
 
 
-def _secrecy(is_hidden: bool, role: Role | None, sample: Sequence[str | float]) -> str:
+def _secrecy(is_hidden: bool, role: ColumnRole | None, sample: Sequence[str | float]) -> str:
     if is_hidden:
         return "the column is hidden"
-    if role is Role.NOTES:
+    if role is ColumnRole.NOTES:
         return "it is headed like a GM's notes"
     return "it is prose, and not the description" if _is_prose(sample) else ""
 
@@ -229,14 +229,20 @@ def why_not_gear(found: GearList) -> str | None:
     for label in found.labels[:-1] if table.grid.title else found.labels:
         if (verdict := vocabulary.is_about_gear(label)) is False and not (found.prices and has_weight):
             return f'"{label}" does not sound like gear'
-        if verdict and (table.has(Role.NAME, Role.THING) or found.prices or has_weight):
+        if verdict and (table.has(ColumnRole.NAME, ColumnRole.THING) or found.prices or has_weight):
             return None
     others = [heading for heading in table.headings.values() if vocabulary.belongs_to_other_lists(heading)]
     if others and not has_coins and not (found.prices and has_weight):
         return f'gear has no column "{others[0]}"'
-    is_named = role_of(table.headings[found.name]) is Role.NAME
+    is_named = role_of(table.headings[found.name]) is ColumnRole.NAME
     is_priced = any(is_named or term(table.headings[c]) != "value" for c in found.prices)
     is_in_gear_file = is_named and vocabulary.is_about_gear(found.labels[-1])
-    if has_coins or is_priced or has_weight or is_in_gear_file or table.has(Role.DAMAGE, Role.DEFENSE):
+    if (
+        has_coins
+        or is_priced
+        or has_weight
+        or is_in_gear_file
+        or table.has(ColumnRole.DAMAGE, ColumnRole.DEFENSE)
+    ):
         return None
     return "it has no prices, weights or damage"

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby, pairwise
 
 from kajiya.importing import amounts
-from kajiya.importing.amounts import Amount, Money, read_amount
+from kajiya.importing.amounts import Amount, Currency, read_amount
 from kajiya.importing.columns import GearList
 from kajiya.importing.items import Item
 from kajiya.importing.log import CHANGED, DECIDED, TO_CHECK, Log
@@ -37,7 +37,7 @@ def _read_column(items: Sequence[Item], column: int, log: Log) -> Iterator[_Read
         yield item, column, amount
 
 
-def read_prices(items: Sequence[Item], log: Log) -> Money:
+def read_prices(items: Sequence[Item], log: Log) -> Currency:
     columns = [
         list(_in_coins(source, column, group, log))
         for source, group in _by_list(items)
@@ -100,7 +100,7 @@ def _is_storable(number: Fraction) -> bool:
     return is_decimal(number) and len(decimal(number).lstrip("0.")) <= 16 and number.denominator <= 10**15
 
 
-def _set_price(item: Item, parts: list[tuple[int, Fraction | None]], money: Money, log: Log) -> None:
+def _set_price(item: Item, parts: list[tuple[int, Fraction | None]], money: Currency, log: Log) -> None:
     headings = item.source.table.headings
     sums = [(column, total) for column, total in parts if total]
     is_read = all(total is not None for _, total in parts)
@@ -120,7 +120,7 @@ def _set_price(item: Item, parts: list[tuple[int, Fraction | None]], money: Mone
         log.add(TO_CHECK, item.where(parts[0][0]), why, text)
 
 
-def _is_one_sum(sums: list[tuple[int, Fraction]], headings: dict[int, str], money: Money) -> bool:
+def _is_one_sum(sums: list[tuple[int, Fraction]], headings: dict[int, str], money: Currency) -> bool:
     """2 gp and 5 sp are. 2 gp and 25 sp may be one price twice, rounded."""
     by_worth = sorted(
         (money.worth.get(amounts.coin_in(headings[column]), 0), total) for column, total in sums
@@ -128,7 +128,7 @@ def _is_one_sum(sums: list[tuple[int, Fraction]], headings: dict[int, str], mone
     return all(total < larger_coin for (_, total), (larger_coin, _) in pairwise(by_worth))
 
 
-def money_settings(money: Money, items: Sequence[Item], log: Log) -> dict[str, object]:
+def money_settings(money: Currency, items: Sequence[Item], log: Log) -> dict[str, object]:
     """Currency, Coins, and a Smallest coin by which no price is rounded."""
     settings: dict[str, object] = {}
     priced = [item for item in items if item.price is not None]

@@ -13,7 +13,7 @@ from kajiya.importing.sources import Cell, Date
 from kajiya.importing.tables import is_figure, one_line
 from kajiya.importing.vocabulary import (
     PROMPT,
-    Role,
+    ColumnRole,
     is_a_secret_category,
     is_a_secret_title,
     is_not_for_players,
@@ -133,7 +133,7 @@ def _fill_groups(source: GearList, items: list[Item], log: Log) -> None:
     """A category before the names may be typed only on the first row of each group."""
     table, rows = source.table, source.table.grid.rows
     for column in (
-        c for c in source.stats if c < source.name and role_of(table.headings[c]) is Role.CATEGORY
+        c for c in source.stats if c < source.name and role_of(table.headings[c]) is ColumnRole.CATEGORY
     ):
         typed = [rows[item.row][column] for item in items if rows[item.row][column] is not None]
         if 1 < len(set(typed)) == len(typed) <= 0.7 * len(items) and items[0].cell(column) is not None:
@@ -145,7 +145,7 @@ def _fill_groups(source: GearList, items: list[Item], log: Log) -> None:
 
 def _find_secrets(source: GearList, items: list[Item]) -> None:
     flags = {c: words for c in source.stats if (words := words_that_hide(source.table.headings[c]))}
-    kinds = [c for c in source.stats if role_of(source.table.headings[c]) is Role.CATEGORY]
+    kinds = [c for c in source.stats if role_of(source.table.headings[c]) is ColumnRole.CATEGORY]
     disguises = [
         c for c, text in source.table.headings.items() if c != source.name and names_a_disguise(text)
     ]
@@ -275,7 +275,7 @@ def _log_columns(source: GearList, log: Log) -> None:
     elif len(source.prices) == 1:
         heading = table.headings[source.prices[0]]
         others = [source.heading(c) for c in source.stats if may_be_the_price(table.headings[c])]
-        if others or may_be_a_stat(heading) or role_of(heading) not in (Role.PRICE, Role.COIN):
+        if others or may_be_a_stat(heading) or role_of(heading) not in (ColumnRole.PRICE, ColumnRole.COIN):
             rival = f", and not {listed(others, 'or')}," if others else ""
             why = f"This column{rival} is taken for the prices. If that is wrong, use --price or rename it."
             log.add(TO_CHECK, table.where(source.prices[0]), why, heading)
@@ -316,9 +316,12 @@ def _log_blanks(source: GearList, items: list[Item], log: Log) -> None:
 def _sort_into_kinds(source: GearList, items: list[Item], log: Log) -> None:
     """A row's category or section decides, then the list's titles, then whether it has damage or defense."""
     roles = {column: role_of(source.table.headings[column]) for column in source.stats}
-    categories = [column for column, role in roles.items() if role in (Role.CATEGORY, Role.THING)]
+    categories = [column for column, role in roles.items() if role in (ColumnRole.CATEGORY, ColumnRole.THING)]
     telling = [
-        (c, k) for r, k in ((Role.DAMAGE, WEAPONS), (Role.DEFENSE, ARMOR)) for c in roles if roles[c] is r
+        (c, k)
+        for r, k in ((ColumnRole.DAMAGE, WEAPONS), (ColumnRole.DEFENSE, ARMOR))
+        for c in roles
+        if roles[c] is r
     ]
     label = next((label for label in source.labels if kind_of(label)), None)
 

@@ -6,14 +6,16 @@ from pathlib import Path
 
 from kajiya.importing.columns import Choices, GearList, assign_columns, matches, why_not_gear
 from kajiya.importing.log import DECIDED, LEFT_OUT, TO_CHECK, Log
-from kajiya.importing.sources import Grid
+from kajiya.importing.sources import SourceSheet
 from kajiya.importing.tables import find_tables, one_line
 from kajiya.names import did_you_mean, key
 from kajiya.problems import CampaignError, UsageError, Where, error
 from kajiya.words import count, listed
 
 
-def find_lists(grids: Sequence[Grid], choices: Choices, taken: Collection[str], log: Log) -> list[GearList]:
+def find_lists(
+    grids: Sequence[SourceSheet], choices: Choices, taken: Collection[str], log: Log
+) -> list[GearList]:
     """Raises `CampaignError` if there is none, and `UsageError` for a choice that fits nothing."""
     titles = {grid: grid.title or Path(grid.file).stem for grid in grids}
     for wanted in choices.sheets:
@@ -78,7 +80,9 @@ def _unknown(what: str, wanted: str, known: Sequence[str]) -> UsageError:
     return UsageError(f'There is no {what} "{wanted}".{did_you_mean(wanted, known, others)}')
 
 
-def _account_for(grid: Grid, lists: list[GearList], verdicts: dict[GearList, str | None], log: Log) -> None:
+def _account_for(
+    grid: SourceSheet, lists: list[GearList], verdicts: dict[GearList, str | None], log: Log
+) -> None:
     """Every filled cell of a sheet is in a list, or is said to be left out."""
     for number, why, typed in grid.doubts:
         log.add(TO_CHECK, grid.where(number, 0), why, typed)

@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from kajiya.importing.marks import Marks, read_marks
-from kajiya.importing.text_rows import Doubt, read_rows
+from kajiya.importing.text_rows import SuspectRow, read_rows
 from kajiya.problems import CampaignError, MachineError, UsageError, Where, error
 from kajiya.words import listed
 from kajiya.workbook import cells
@@ -27,7 +27,7 @@ class Date(str):
 
 
 @dataclass(eq=False)
-class Grid:
+class SourceSheet:
     """One sheet. Its rows are equally long, and are counted from 0, as its columns are."""
 
     file: str
@@ -38,13 +38,13 @@ class Grid:
     is_hidden: bool = False
     guessed_encoding: str = ""
     """For a CSV file that is not in Unicode."""
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[SuspectRow] = field(default_factory=list)
 
     def where(self, row: int, column: int) -> Where:
         return Where(self.file, self.title or None, f"{get_column_letter(column + 1)}{row + 1}")
 
 
-def read_source(path: Path) -> list[Grid]:
+def read_source(path: Path) -> list[SourceSheet]:
     """Raises `CampaignError` for a file that is damaged or has a password."""
     if not path.is_file():
         raise UsageError(f"There is no file at {path}. Name the spreadsheet itself, and check the spelling.")
@@ -75,7 +75,7 @@ def _refusal(path: Path, message: str) -> CampaignError:
     return CampaignError([error(Where(path.name), message)])
 
 
-def _text_file(path: Path, data: bytes) -> Grid:
+def _text_file(path: Path, data: bytes) -> SourceSheet:
     in_use = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(data, encoding_era=in_use, max_bytes=len(data) + 1, prefer_superset=True)[
         "encoding"
@@ -85,7 +85,7 @@ def _text_file(path: Path, data: bytes) -> Grid:
     text = data.decode(encoding)
     rows, doubts = read_rows(text)
     width = max(map(len, rows), default=0)
-    grid = Grid(path.name, "", [[*map(_tidy, row), *[None] * (width - len(row))] for row in rows])
+    grid = SourceSheet(path.name, "", [[*map(_tidy, row), *[None] * (width - len(row))] for row in rows])
     grid.doubts = doubts
     grid.guessed_encoding = "" if text.isascii() or encoding.lower().startswith("utf") else encoding
     for number, row in enumerate(grid.rows if "#" in text or "Err:" in text else ()):
@@ -95,7 +95,7 @@ def _text_file(path: Path, data: bytes) -> Grid:
     return grid
 
 
-def _spreadsheet(path: Path, data: bytes) -> list[Grid]:
+def _spreadsheet(path: Path, data: bytes) -> list[SourceSheet]:
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     marks, grids = read_marks(data), []
     for about in book.sheets_metadata:
@@ -106,7 +106,7 @@ def _spreadsheet(path: Path, data: bytes) -> list[Grid]:
             raise _refusal(path, f'The sheet "{about.name}" is too large. Copy its list to a new file.')
         rows = [[*map(_tidy, row)] for row in sheet.to_python(skip_empty_area=False)]
         is_hidden = about.visible != SheetVisibleEnum.Visible
-        grid = Grid(path.name, about.name, rows, marks.get(about.name) or Marks(), is_hidden)
+        grid = SourceSheet(path.name, about.name, rows, marks.get(about.name) or Marks(), is_hidden)
         grid.marks.merges += sheet.merged_cell_ranges or ()
         _as_shown(grid)
         grids.append(grid)
@@ -123,7 +123,7 @@ def _tidy(raw: object) -> Cell:
     return float(raw) if isinstance(raw, int | float) else Date(cells.prose(raw))
 
 
-def _as_shown(grid: Grid) -> None:
+def _as_shown(grid: SourceSheet) -> None:
     """Give each number the unit that its format shows, and blank the errors."""
     height, width = len(grid.rows), len(grid.rows[0]) if grid.rows else 0
     for (row, column), unit in grid.marks.units.items():

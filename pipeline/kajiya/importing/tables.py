@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
 
-from kajiya.importing.sources import Cell, Grid
+from kajiya.importing.sources import Cell, SourceSheet
 from kajiya.importing.vocabulary import (
     FIGURE,
-    Role,
+    ColumnRole,
     is_a_secret_title,
     is_a_word_for_names,
     is_surely_heading,
@@ -21,12 +21,12 @@ from kajiya.workbook import cells
 from kajiya.workbook.other_headers import says_secret
 
 _LOOK_AHEAD = 6
-_NAMING = (Role.NAME, Role.THING)
+_NAMING = (ColumnRole.NAME, ColumnRole.THING)
 
 
 @dataclass(eq=False)
 class SourceTable:
-    grid: Grid
+    grid: SourceSheet
     top: int
     """The first row of its header."""
     start: int
@@ -44,7 +44,7 @@ class SourceTable:
     def filled(self, column: int) -> list[str | float]:
         return [cell for row in self.rows if (cell := self.grid.rows[row][column]) is not None]
 
-    def has(self, *roles: Role) -> bool:
+    def has(self, *roles: ColumnRole) -> bool:
         return any(role_of(heading) in roles for heading in self.headings.values())
 
 
@@ -57,7 +57,7 @@ def one_line(cell: Cell) -> str:
     return "" if cell is None else " ".join(cell.split()) if isinstance(cell, str) else cells.prose(cell)
 
 
-def find_tables(grid: Grid, given: Sequence[str] = ()) -> list[SourceTable]:
+def find_tables(grid: SourceSheet, given: Sequence[str] = ()) -> list[SourceTable]:
     """A table runs down to the next header in its columns. The GM has named the `given` headings."""
     tables: list[SourceTable] = []
     open_at: dict[int, SourceTable] = {}
@@ -86,7 +86,7 @@ def _find_rows(table: SourceTable) -> None:
     table.rows = [r for r in range(table.start, table.end) if any(rows[r][c] is not None for c in columns)]
 
 
-def _blocks(grid: Grid, number: int, depth: int = _LOOK_AHEAD) -> Iterator[range]:
+def _blocks(grid: SourceSheet, number: int, depth: int = _LOOK_AHEAD) -> Iterator[range]:
     """The stretches of columns between those that are empty here and just below."""
     used = [
         any(cell is not None for cell in column)
@@ -98,7 +98,7 @@ def _blocks(grid: Grid, number: int, depth: int = _LOOK_AHEAD) -> Iterator[range
 
 
 def _headed_at(
-    grid: Grid, number: int, open_at: dict[int, SourceTable], named: set[str]
+    grid: SourceSheet, number: int, open_at: dict[int, SourceTable], named: set[str]
 ) -> Iterator[SourceTable]:
     blocks = [
         b for b in _blocks(grid, number) if not any(c in open_at and open_at[c].start > number for c in b)
@@ -116,12 +116,12 @@ def _headed_at(
             yield from _split(_table(grid, number, block))
 
 
-def _labels(grid: Grid, number: int, block: range) -> list[Cell]:
+def _labels(grid: SourceSheet, number: int, block: range) -> list[Cell]:
     row = grid.rows[number] if 0 <= number < len(grid.rows) else None
     return [row[column] for column in block if row and row[column] is not None]
 
 
-def _is_header(grid: Grid, number: int, block: range, above: list[str], named: set[str]) -> bool:
+def _is_header(grid: SourceSheet, number: int, block: range, above: list[str], named: set[str]) -> bool:
     """`above` are the headings of any table that it would end."""
     labels, is_in_table = _labels(grid, number, block), bool(above)
     texts = [cell for cell in labels if isinstance(cell, str) and not is_figure(cell) and len(cell) < 80]
@@ -130,7 +130,7 @@ def _is_header(grid: Grid, number: int, block: range, above: list[str], named: s
     roles = [role_of(one_line(text)) for text in texts]
     sure = sum(is_surely_heading(text) or term(text) in named for text in texts)
     known = len(texts) - roles.count(None)
-    odd = [cell for cell in labels if cell not in texts and role_of(one_line(cell)) is not Role.ROLL]
+    odd = [cell for cell in labels if cell not in texts and role_of(one_line(cell)) is not ColumnRole.ROLL]
     if odd:
         return sure > 1 and len(odd) < len(texts) + 2 * (not is_in_table)
     below = grid.rows[number + 1 : number + _LOOK_AHEAD]
@@ -143,7 +143,9 @@ def _is_header(grid: Grid, number: int, block: range, above: list[str], named: s
     if not is_in_table:
         is_title = not sure and any(_sure_count(grid, number + down, block) > 1 for down in (1, 2, 3))
         is_full = 2 * len(labels) > len(block)
-        return not is_title and bool(sure or (is_full and (over_figures or known > 1 or Role.THING in roles)))
+        return not is_title and bool(
+            sure or (is_full and (over_figures or known > 1 or ColumnRole.THING in roles))
+        )
     if is_surely_heading(texts[0]) and not is_a_word_for_names(texts[0]) and term(texts[0]) not in named:
         sure -= 1  # as of an item called Name Tag
     if sure:
@@ -157,15 +159,17 @@ def _may_be_an_item(texts: list[str], above: list[str]) -> bool:
     """As "Spell scroll, Varies, Negligible" is, although it has no figure."""
     if any(text in above for text in texts) or len(texts) > len(above):
         return False
-    would_bare_notes = Role.NOTES in map(role_of, above[: len(texts)]) and not sounds_like_a_section(texts[0])
+    would_bare_notes = ColumnRole.NOTES in map(role_of, above[: len(texts)]) and not sounds_like_a_section(
+        texts[0]
+    )
     return would_bare_notes or any(map(stands_for_a_figure, texts[1:]))
 
 
-def _sure_count(grid: Grid, number: int, block: range) -> int:
+def _sure_count(grid: SourceSheet, number: int, block: range) -> int:
     return sum(isinstance(cell, str) and is_surely_heading(cell) for cell in _labels(grid, number, block))
 
 
-def _table(grid: Grid, number: int, block: range) -> SourceTable:
+def _table(grid: SourceSheet, number: int, block: range) -> SourceTable:
     def line(row: int) -> dict[int, str]:
         return {c: one_line(grid.rows[row][c]) if 0 <= row < len(grid.rows) else "" for c in block}
 
@@ -233,7 +237,7 @@ def _joined(upper: dict[int, str], lower: dict[int, str]) -> dict[int, str]:
     for column, text in lower.items():
         group = upper[column] or (group if text else "")
         stands_alone = role_of(group) in (None, *_NAMING) or (text and is_surely_heading(text))
-        if text and stands_alone and text not in repeated and role_of(group) is not Role.NOTES:
+        if text and stands_alone and text not in repeated and role_of(group) is not ColumnRole.NOTES:
             headings[column] = text
         else:
             headings[column] = f"{group} {text}".strip()
@@ -270,9 +274,9 @@ def _rejoined(tables: list[SourceTable]) -> list[SourceTable]:
 
 
 def _is_one_table(left: SourceTable, right: SourceTable) -> bool:
-    if any(left.has(*roles) and right.has(*roles) for roles in (_NAMING, (Role.PRICE,))):
+    if any(left.has(*roles) and right.has(*roles) for roles in (_NAMING, (ColumnRole.PRICE,))):
         return False
-    if len(left.headings) == 1 and left.has(Role.ROLL):
+    if len(left.headings) == 1 and left.has(ColumnRole.ROLL):
         return True
     is_short_block = (
         len(right.headings) > 1
@@ -282,6 +286,6 @@ def _is_one_table(left: SourceTable, right: SourceTable) -> bool:
     return set(right.rows) <= set(left.rows) and not is_short_block
 
 
-def _without_header(grid: Grid) -> list[SourceTable]:
+def _without_header(grid: SourceSheet) -> list[SourceTable]:
     blocks = _blocks(grid, 0, len(grid.rows))
     return [SourceTable(grid, 0, 0, len(grid.rows), dict.fromkeys(block, "")) for block in blocks]

@@ -16,13 +16,13 @@ _TOO_LONG = "This row has more cells than headings, so check it. A comma in a ce
 _SPLIT = "This row is left out, since a comma may have cut a figure in two. Put quotes round it."
 
 
-class Doubt(NamedTuple):
+class SuspectRow(NamedTuple):
     row: int
     why: str
     found: str
 
 
-def read_rows(text: str) -> tuple[list[list[str]], list[Doubt]]:
+def read_rows(text: str) -> tuple[list[list[str]], list[SuspectRow]]:
     """A row whose figures cannot be trusted is blank."""
 
     def rows_by(delimiter: str) -> Iterator[list[str]]:
@@ -43,16 +43,16 @@ def read_rows(text: str) -> tuple[list[list[str]], list[Doubt]]:
     return rows, doubts
 
 
-def _swallowing(rows: list[list[str]], delimiter: str) -> Iterator[Doubt]:
+def _swallowing(rows: list[list[str]], delimiter: str) -> Iterator[SuspectRow]:
     """Prose has a space after its commas, and a row has a figure straight after one."""
     for number, row in enumerate(rows):
         for cell in (cell for cell in row if "\n" in cell):
             later_cells = (part for line in cell.splitlines()[1:] for part in line.split(delimiter)[1:])
             if any(FIGURE.match(part) and not re.match(r"\s|000", part) for part in later_cells):
-                yield Doubt(number, _SWALLOWED, cell)
+                yield SuspectRow(number, _SWALLOWED, cell)
 
 
-def _too_long(rows: list[list[str]]) -> Iterator[Doubt]:
+def _too_long(rows: list[list[str]]) -> Iterator[SuspectRow]:
     """If most rows end in a comma, that is only a habit."""
     widths, width = Counter(map(len, rows)), None
     for number, row in enumerate(rows if len(widths) > 1 else ()):
@@ -66,6 +66,6 @@ def _too_long(rows: list[list[str]]) -> Iterator[Doubt]:
             has_more = any(row[width:])
             may_be_split = any(_THOUSANDS.fullmatch(",".join(pair)) for pair in pairwise(row))
             if may_be_split and (has_more or widths[len(row)] < widths[width]):
-                yield Doubt(number, _SPLIT, ",".join(row))
+                yield SuspectRow(number, _SPLIT, ",".join(row))
             elif has_more:
-                yield Doubt(number, _TOO_LONG, ",".join(row))
+                yield SuspectRow(number, _TOO_LONG, ",".join(row))

@@ -9,7 +9,7 @@ from kajiya.model.records import ARMOR, GOODS, WEAPONS
 from kajiya.workbook import units
 
 
-class Role(Enum):
+class ColumnRole(Enum):
     """What a heading says that its column holds."""
 
     NAME = auto()
@@ -121,38 +121,44 @@ def _stems(text: str) -> set[str]:
     return {stem for word in words_in(text) for stem in (word, word.removesuffix("s"))}
 
 
-def role_of(heading: str) -> Role | None:
+def role_of(heading: str) -> ColumnRole | None:
     if _ROLL.fullmatch(heading.casefold()):
-        return Role.ROLL
+        return ColumnRole.ROLL
     words = set(words_in(heading))
     if words & _NOTES or is_not_for_players(heading) or _GAME_MASTER.search(heading):
-        return Role.NOTES
+        return ColumnRole.NOTES
     outside = set(words_in(re.sub(r"[(\[].*", "", heading))) or words
     if outside & (_PRICE | _WEIGHT) and _SCALED.search(heading):
-        return Role.STAT
+        return ColumnRole.STAT
     if outside & _PRICE or outside == {"prices"}:
         in_silver = words & _NOT_MONEY == {"sp"}
-        return Role.STAT if words & _NOT_MONEY and not in_silver else Role.PRICE
+        return ColumnRole.STAT if words & _NOT_MONEY and not in_silver else ColumnRole.PRICE
     if (len(words - _FILLER) == 1 and words & _COIN) or heading in ("$", "€", "£", "¥"):
-        return Role.COIN
+        return ColumnRole.COIN
     if outside & _WEIGHT or words in ({"lb"}, {"lbs"}, {"kg"}):
         rest = outside - _WEIGHT - _FILLER - {"unit", "item", "each", "base", "per"}
-        return Role.WEIGHT if all(units.unit_named(word, units.WEIGHT) for word in rest) else Role.STAT
+        return (
+            ColumnRole.WEIGHT
+            if all(units.unit_named(word, units.WEIGHT) for word in rest)
+            else ColumnRole.STAT
+        )
     if outside & _NAME:
-        return Role.NAME
+        return ColumnRole.NAME
     if outside & _DESCRIPTION:
-        return Role.DESCRIPTION
+        return ColumnRole.DESCRIPTION
     if outside & _DAMAGE:
         return (
-            Role.STAT if outside & {"type", "tipo", "reduction", "resistance", "threshold"} else Role.DAMAGE
+            ColumnRole.STAT
+            if outside & {"type", "tipo", "reduction", "resistance", "threshold"}
+            else ColumnRole.DAMAGE
         )
     if re.fullmatch(rf"(base )?{_DEFENSE.pattern}(tion|cion)?( bonus)?", " ".join(words_in(heading))):
-        return Role.DEFENSE
+        return ColumnRole.DEFENSE
     if outside & _CATEGORY:
-        return Role.CATEGORY
+        return ColumnRole.CATEGORY
     if outside & _STAT:
-        return Role.STAT
-    return Role.THING if PROMPT.fullmatch(heading) or names_gear(heading) else None
+        return ColumnRole.STAT
+    return ColumnRole.THING if PROMPT.fullmatch(heading) or names_gear(heading) else None
 
 
 _TELLING = _PRICE | _WEIGHT | _NAME | _DESCRIPTION | _DAMAGE | _COIN
@@ -164,7 +170,7 @@ def is_surely_heading(text: str) -> bool:
     """Whether a cell reads as a heading and hardly as anything else: Cost does, and Weapon does not."""
     if len(text) > 30 or FIGURE.match(text) or text[-1].isdecimal() or not _MAY_TELL.search(text):
         return False
-    sure = (Role.NAME, Role.PRICE, Role.WEIGHT, Role.DESCRIPTION, Role.DAMAGE)
+    sure = (ColumnRole.NAME, ColumnRole.PRICE, ColumnRole.WEIGHT, ColumnRole.DESCRIPTION, ColumnRole.DAMAGE)
     return len(words_in(text)) <= 3 and role_of(text) in sure
 
 
@@ -173,12 +179,14 @@ def is_a_word_for_names(text: str) -> bool:
     return len(words := words_in(text)) == 1 or words[-1] in _NAME or words[1] in ("of", "de", "del", "der")
 
 
-def role_in_naming(heading: str, role: Role | None) -> Role | None:
+def role_in_naming(heading: str, role: ColumnRole | None) -> ColumnRole | None:
     """Shop Name has no claim to be the items' names, and Skill Name no better one than Weapon has."""
     outside = re.sub(r"[(\[].*", "", heading)
-    if role is not Role.NAME or names_gear(outside):
+    if role is not ColumnRole.NAME or names_gear(outside):
         return role
-    return None if _stems(outside) & _SOMEONE_ELSE else Role.THING if _stems(outside) & _NOT_GEAR else role
+    return (
+        None if _stems(outside) & _SOMEONE_ELSE else ColumnRole.THING if _stems(outside) & _NOT_GEAR else role
+    )
 
 
 def stands_for_a_figure(text: str) -> bool:

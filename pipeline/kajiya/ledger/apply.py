@@ -25,7 +25,7 @@ _OTHERS = ("Days", "Slot", "Label", "Purse", "Hidden")
 _ANYTHING = (Topic.OWNS, Topic.STATE, Topic.MONEY, Topic.STOCK, Topic.HEALTH, Topic.ENCOUNTER)
 
 
-class Outcome(NamedTuple):
+class Applied(NamedTuple):
     state: LedgerState
     """After a refused row: the state that it was given, but for what `follow_on` notes in `unknown`."""
     event: Event | None
@@ -33,15 +33,15 @@ class Outcome(NamedTuple):
     problems: list[Problem]
 
 
-def apply(state: LedgerState, entry: LedgerEntry) -> Outcome:
+def apply(state: LedgerState, entry: LedgerEntry) -> Applied:
     """Smiths first finish what is due by the entry's day. For their events, call `finish_work` before."""
     if entry.day < state.day:
         message = f"The Ledger has reached day {state.day}, so this row cannot be on day {entry.day}."
-        return Outcome(state, None, [error(entry.row.cell("Day"), message)])
+        return Applied(state, None, [error(entry.row.cell("Day"), message)])
     entry = with_names_now(state, entry)
     action = state.actions.get(entry.action)
     if action is None:  # which was reported when the row was read
-        return Outcome(follow_on.after_skipping(state, entry, _ANYTHING), None, [])
+        return Applied(follow_on.after_skipping(state, entry, _ANYTHING), None, [])
     today = state if entry.day == state.day else on_day(state, entry.day)
     outcome = attempt(today, entry, action.name, lambda step: _perform(step, action), action.affects)
     if outcome.event is None and today is not state:
@@ -77,7 +77,7 @@ def on_day(state: LedgerState, day: int) -> LedgerState:
 
 def attempt(
     state: LedgerState, entry: LedgerEntry, name: str, do: Callable[[Step], None], affects: Iterable[Topic]
-) -> Outcome:
+) -> Applied:
     """Do a row's work, or skip it if it cannot be read or done. `name` is the action of its event."""
     step = Step(state, entry)
     if not entry.row.unreadable:
@@ -88,9 +88,9 @@ def attempt(
         else:
             after, event = step.result(name)
             after, problems = follow_on.sift(after, step.found)
-            return Outcome(follow_on.after_applying(after, step.dependencies), event, problems)
+            return Applied(follow_on.after_applying(after, step.dependencies), event, problems)
     state, problems = follow_on.sift(state, step.found)
-    return Outcome(follow_on.after_skipping(state, entry, affects), None, problems)
+    return Applied(follow_on.after_skipping(state, entry, affects), None, problems)
 
 
 def _perform(step: Step, action: Action) -> None:

@@ -52,7 +52,8 @@ def _covers(state: LedgerState, topic: Topic, who: str | None, thing: str | None
     if topic is Topic.CATALOGUE:
         return thing in state.unusable
     if topic is Topic.ALL_GEAR:
-        return any(other.topic is Topic.OWNS and other.who in (None, who) for other in state.unknown)
+        theirs = (other.topic for other in state.unknown if other.who in (None, who))
+        return not {Topic.OWNS, Topic.STATE}.isdisjoint(theirs)
     if topic in (Topic.HEALTH, Topic.ENCOUNTER) and who is None:
         return any(other.topic is topic for other in state.unknown)
     return not state.unknown.isdisjoint(product([topic], [None, who], [None, thing]))

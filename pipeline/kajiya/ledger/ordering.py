@@ -18,7 +18,7 @@ _MOST_MOVED = 200
 
 
 @dataclass(frozen=True)
-class Order:
+class RowOrder:
     rows: list[tuple[int, Row]]
     """Those to replay, each with its day. Neither an undo nor the rows that it cancels are here."""
     own_by_day: Counter[int]
@@ -42,7 +42,7 @@ def in_brief(row: Row) -> str:
     return " ".join(" ".join(shown(value) for value in _telling(row) if value is not None)[:100].split())
 
 
-def arrange(ledger: Sequence[Row], problems: list[Problem]) -> Order:
+def arrange(ledger: Sequence[Row], problems: list[Problem]) -> RowOrder:
     """By day. Within it the GM's rows keep their order, and each of the table's follows `After` of them."""
     own, recorded = _each_once(ledger, problems)
     own_by_day = Counter[int]()
@@ -69,7 +69,7 @@ def arrange(ledger: Sequence[Row], problems: list[Problem]) -> Order:
     ]
     if recorded:
         problems += _blank_days_behind(own, rows)
-    return Order(rows, own_by_day, undone, own[-1] if own else None)
+    return RowOrder(rows, own_by_day, undone, own[-1] if own else None)
 
 
 def _each_once(ledger: Sequence[Row], problems: list[Problem]) -> tuple[list[Row], list[Row]]:

@@ -14,7 +14,7 @@ from kajiya.ledger.subjects import About
 from kajiya.model.encounters import why_absent
 from kajiya.model.game import Game
 from kajiya.model.objections import Objection
-from kajiya.model.records import Change, Entry, Event, Kit, Payment, Piece, Shop, Struck, Wound, evolved
+from kajiya.model.records import AttackResult, Change, Entry, Event, Kit, Payment, Piece, Shop, Wound, evolved
 from kajiya.model.wear import BROKEN
 from kajiya.names import did_you_mean, key
 from kajiya.problems import Problem, Where, error, warning
@@ -55,7 +55,7 @@ class Step:
         self.found: list[tuple[Problem, About]] = []
         self.dependencies: list[tuple[About, About]] = []
         """Results, each with what it was worked out from."""
-        self.blow: Struck | None = None
+        self.blow: AttackResult | None = None
         self.renamed: tuple[str, str] | None = None
         self.setting: tuple[str, str, str] | None = None
         self.party_cost: Fraction | None = None

@@ -105,7 +105,7 @@ class Outcome(NamedTuple):
         return role is Role.WEAPON or meets or self.wear_of(role) > 0
 
 
-class Told(NamedTuple):
+class RecordedAttack(NamedTuple):
     """What an `attack` row says of a blow."""
 
     results: tuple[str, ...]
@@ -189,7 +189,7 @@ class Combat(Generic[A, G]):
     """Those of `RESULTS` that the game has."""
     can_hit_twice: bool = False
     """Whether one attack can ever land more than once."""
-    recorded: Callable[[Attack[A], Guard[G], Told, Report], Outcome]
+    recorded: Callable[[Attack[A], Guard[G], RecordedAttack, Report], Outcome]
     """The outcome that the table rolled. It reports its objections, or raises `RowError`."""
     struck: Callable[[Piece, Role, Outcome], Piece]
     """A piece after an outcome that touches it."""

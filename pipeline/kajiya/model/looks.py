@@ -181,7 +181,7 @@ class Rating(NamedTuple, Generic[G]):
     """A sort key by strength, where the numbers themselves are none."""
 
 
-class Grid(NamedTuple, Generic[A]):
+class AttackTable(NamedTuple, Generic[A]):
     """A table of attacks against ratings."""
 
     columns: Mapping[str, Callable[[Attack[A]], object]]
@@ -204,9 +204,9 @@ class DamageTables(Generic[A, G]):
     ratings_of: Callable[[Character], Sequence[Rating[G]]] = lambda _character: ()
     """A character's own, in a game where the catalogue's do not cover them."""
     cell: Callable[[A, G], object]
-    weapons: Grid[A]
+    weapons: AttackTable[A]
     """For the catalogue's weapons, in nobody's hands."""
-    attacks: Grid[A]
+    attacks: AttackTable[A]
     """For the characters' attacks as they stand."""
 
 

@@ -366,7 +366,7 @@ class Wound:
 
 
 @dataclass(frozen=True, slots=True)
-class Struck:
+class AttackResult:
     """What an `attack` row came to."""
 
     attack: str
@@ -391,7 +391,7 @@ class Event:
     entries: tuple[str, ...]
     """The keys of the catalogue entries that it changed."""
     wounds: tuple[Wound, ...] = ()
-    blow: Struck | None = None
+    blow: AttackResult | None = None
     renamed: tuple[str, str] | None = None
     """The old name and the new."""
     setting: tuple[str, str, str] | None = None

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterable, Sequence
 
 from kajiya.document import Document
-from kajiya.render.printed import Pages
+from kajiya.render.printed import PdfObjects
 
 _CATALOG, _PAGES, _OUTLINE, _INFO = 1, 2, 3, 4
 
 
-def bind(document: Document, sections: Sequence[Pages]) -> bytes:
+def bind(document: Document, sections: Sequence[PdfObjects]) -> bytes:
     bound = _Bound()
     bookmarks: list[tuple[str, int]] = []
     for section, pages in zip(document.sections, sections, strict=True):
@@ -32,7 +32,7 @@ class _Bound:
         self._objects[len(self._objects) + 1] = body
         return len(self._objects)
 
-    def add_section(self, pages: Pages, *, even: bool) -> int:
+    def add_section(self, pages: PdfObjects, *, even: bool) -> int:
         """Gives the object number of the section's first page."""
         branch = len(self._objects) + 1
         for head, places, stream in zip(pages.heads, pages.references, pages.streams, strict=True):

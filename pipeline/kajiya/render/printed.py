@@ -6,7 +6,7 @@ from io import BytesIO
 
 
 @dataclass(frozen=True)
-class Pages:
+class PdfObjects:
     """A PDF's page tree and all that it refers to, in that order, ready to be given new numbers."""
 
     heads: list[bytes]
@@ -36,7 +36,7 @@ class Bindable:
     """A printed section, as it is kept: a line of JSON, and then the bytes that it gives the lengths of."""
 
     printed: Printed
-    pages: Pages
+    pages: PdfObjects
 
     def to_bytes(self) -> bytes:
         printed, pages = self.printed, self.pages
@@ -52,4 +52,4 @@ class Bindable:
         pdf, *chunks = map(file.read, lengths)
         half = len(chunks) // 2
         printed = Printed(pdf, missing, tuple(refused), tuple(complaints))
-        return cls(printed, Pages(chunks[:half], chunks[half:], *figures))
+        return cls(printed, PdfObjects(chunks[:half], chunks[half:], *figures))

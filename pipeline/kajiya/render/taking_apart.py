@@ -13,13 +13,13 @@ from typing import Any
 from pypdf import PdfReader
 from pypdf.generic import read_object
 
-from kajiya.render.printed import Pages
+from kajiya.render.printed import PdfObjects
 
 _STREAM = re.compile(rb">>\s*stream\r?\n")
 _STRING_OR_REFERENCE = re.compile(rb"\((?:\\.|[^\\)])*\)|(\d++)\s+0\s+R\b", re.DOTALL)
 
 
-def take_apart(pdf: bytes) -> Pages:
+def take_apart(pdf: bytes) -> PdfObjects:
     reader = PdfReader(BytesIO(pdf))
     source = _unparsed_objects(reader, pdf)
 
@@ -53,7 +53,7 @@ def take_apart(pdf: bytes) -> Pages:
         references.append([])
         heads.append(_STRING_OR_REFERENCE.sub(blanked, body[:end].replace(b"%", b"%%")))
         streams.append(body[end:])
-    return Pages(
+    return PdfObjects(
         heads, streams, references, places[first.idnum], int(count), list(map(float, box.get_object()))
     )
 

@@ -16,7 +16,7 @@ from kajiya.problems import has_errors
 from kajiya.serving import guard, html
 from kajiya.serving.links import Links
 from kajiya.serving.printing import Printing
-from kajiya.serving.screens import SCREENS, told
+from kajiya.serving.screens import SCREENS, descriptions
 from kajiya.serving.session import Answer, Session
 from kajiya.views import facts
 
@@ -74,7 +74,7 @@ def routes(session: Session, links: Links, printing: Printing) -> list[Route]:
         body = await guard.json_body(request)
         answer = await run_in_threadpool(_recorded, session, body)
         is_undone = answer.is_new and body.get("undo")
-        said = ["Undone."] if is_undone else told.confirmation(session.campaign.game, answer.events)
+        said = ["Undone."] if is_undone else descriptions.confirmation(session.campaign.game, answer.events)
         return _response(answer, said=said)
 
     async def build(request: Request) -> Response:

@@ -32,7 +32,7 @@ def _new_secret() -> str:
 
 
 @dataclass(frozen=True)
-class Kept:
+class SavedLinks:
     gm: str = field(default_factory=_new_secret)
     players: dict[str, str] = field(default_factory=dict)
     """By the character's name when the secret was made."""
@@ -53,7 +53,7 @@ class Links:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "links.json"
         self._lock = threading.Lock()
-        self.kept = _read(self._file) or Kept()
+        self.kept = _read(self._file) or SavedLinks()
         self.shared_address: str | None = None
         """Where other devices find this computer, if they may."""
 
@@ -88,9 +88,9 @@ class Links:
     def renew(self) -> None:
         """Every link so far stops working."""
         with self._lock:
-            self._keep(Kept(port=self.kept.port))
+            self._keep(SavedLinks(port=self.kept.port))
 
-    def _keep(self, kept: Kept) -> None:
+    def _keep(self, kept: SavedLinks) -> None:
         try:
             if _read(self._file) != kept:
                 replace_file(self._file, json.dumps(asdict(kept)).encode())
@@ -103,10 +103,10 @@ def _same(given: str, secret: str) -> bool:
     return given.isascii() and secrets.compare_digest(given, secret)
 
 
-def _read(file: Path) -> Kept | None:
+def _read(file: Path) -> SavedLinks | None:
     """None for a file that is missing or damaged."""
     try:
-        kept = Kept(**json.loads(file.read_bytes()))
+        kept = SavedLinks(**json.loads(file.read_bytes()))
         are_secrets = all(re.fullmatch("[0-9a-f]{32}", each) for each in (kept.gm, *kept.players.values()))
         return kept if are_secrets and isinstance(kept.port, int) and 0 <= kept.port < 2**16 else None
     except (OSError, ValueError, TypeError, AttributeError):

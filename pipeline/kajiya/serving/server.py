@@ -21,7 +21,7 @@ _BETWEEN_LOOKS = 0.25
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningServer:
     session: Session
     links: links.Links
     notes: list[str]
@@ -31,7 +31,7 @@ class Running:
 @contextmanager
 def serving(
     path: Path, out: Path, port: int | None = None, *, share: bool = False, private: Path | None = None
-) -> Iterator[Running]:
+) -> Iterator[RunningServer]:
     """`private` is the folder for the secrets, if not the usual one."""
     if not path.exists():
         raise UsageError(f"There is no file or folder at {path}. Check the spelling.")
@@ -44,7 +44,7 @@ def serving(
             if not port and last_port not in (0, held.kept.port):
                 notes.append(f"Port {last_port} is in use, so the links differ from last time's.")
             with _answering(application(session, held, Printing(path, out)), listener):
-                yield Running(session, held, notes)
+                yield RunningServer(session, held, notes)
 
 
 def keep_up(session: Session, tell: Callable[[str], object]) -> None:

@@ -15,14 +15,14 @@ from kajiya.ledger.state import LedgerState
 from kajiya.model.records import NO_ROWS, Event
 from kajiya.problems import CampaignError, MachineError, Problem, UsageError, Where, error, has_errors, notice
 from kajiya.serving.table_folder import MOST_ROWS, InUseError, OpenWorkbook
-from kajiya.serving.taps import Cells, Tap, Trial, check_storable, undo_cells
+from kajiya.serving.taps import Cells, Tap, TriedRows, check_storable, undo_cells
 from kajiya.stages.load import load, read
 from kajiya.workbook import cells
 from kajiya.workbook.files import TABLE, Stamp, is_recorded, stamps
 from kajiya.workbook.recorded import ID, REPLACES, TABLE_COLUMNS, row_xml
 from kajiya.workbook.rows import Row
 
-__all__ = ["Answer", "Cells", "Recorded", "Session", "Trial"]
+__all__ = ["Answer", "Cells", "Recorded", "Session", "TriedRows"]
 
 _QUICK_UNDOS = 50
 """For so many of the latest taps, an undo replays only the rows after it."""
@@ -111,7 +111,7 @@ class Session:
             self.version += 1
             return True
 
-    def trying(self, *rows: Cells, replacing: str = "") -> Trial:
+    def trying(self, *rows: Cells, replacing: str = "") -> TriedRows:
         """Nothing is kept. A row without a Day is on the current day."""
         with self._lock:
             return self._tap("(not yet recorded)", self._next_workbook()).tried(rows, replacing)

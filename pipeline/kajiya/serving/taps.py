@@ -8,7 +8,7 @@ from openpyxl.utils.cell import get_column_letter
 
 from kajiya.campaign import Campaign
 from kajiya.ledger.actions.corrections import UNDO
-from kajiya.ledger.ordering import Order, arrange, in_brief, tap_of
+from kajiya.ledger.ordering import RowOrder, arrange, in_brief, tap_of
 from kajiya.ledger.replay import Replay
 from kajiya.model.records import NO_ROWS, Event
 from kajiya.model.sheets import EVERYONE
@@ -37,7 +37,7 @@ _LONGEST_TEXT = 32_000
 
 
 @dataclass(frozen=True)
-class Trial:
+class TriedRows:
     """What some rows would do."""
 
     campaign: Campaign
@@ -66,7 +66,13 @@ class Tap:
     """Its rows stand in the workbook `file`, from row `number` on. `earlier` are replays to carry on from."""
 
     def __init__(
-        self, campaign: Campaign, order: Order, earlier: Sequence[Replay], name: str, file: str, number: int
+        self,
+        campaign: Campaign,
+        order: RowOrder,
+        earlier: Sequence[Replay],
+        name: str,
+        file: str,
+        number: int,
     ) -> None:
         self.rows: list[Row] = []
         self.stored: list[list[Stored]] = []
@@ -82,7 +88,7 @@ class Tap:
         self._day, self._replaces = campaign.day, ""
         self._cancelled: Row | None = None
 
-    def tried(self, typed: Sequence[Cells], replacing: str = "") -> Trial:
+    def tried(self, typed: Sequence[Cells], replacing: str = "") -> TriedRows:
         try:
             if replacing:
                 self._day = self._day_of(self._target(replacing))
@@ -91,7 +97,7 @@ class Tap:
             for each in typed:
                 self._add(each)
         except CampaignError as refusal:
-            return Trial(self._campaign, (), refusal.problems)
+            return TriedRows(self._campaign, (), refusal.problems)
         return self._outcome()
 
     def _add(self, typed: Cells) -> None:
@@ -155,7 +161,7 @@ class Tap:
         self._earlier.append(self._campaign.replay_of(rows[: rows.index((self._day, row))], self._earlier))
         return self._earlier[-1]
 
-    def _outcome(self) -> Trial:
+    def _outcome(self) -> TriedRows:
         before, ledger = self._campaign, [*self._campaign.rows["Ledger"], *self.rows]
         if self.is_appended:
             after = before.with_replay(self._replay, ledger)
@@ -173,7 +179,7 @@ class Tap:
             found += self._days_that_stay(after)
         if not has_errors(found):  # such as a formula of the game's that the new state breaks
             found += [problem for problem in after.problems if problem.severity == "error"]
-        return Trial(after, events, [*self._problems, *found])
+        return TriedRows(after, events, [*self._problems, *found])
 
     def _days_that_stay(self, after: Campaign) -> list[Problem]:
         """Whoever takes back the note that let days pass expects to have those days again."""

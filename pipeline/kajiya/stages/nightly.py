@@ -35,7 +35,7 @@ _FAILED = "nightly-failed.txt"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class NightlyResult:
     night: Path
     """Tonight's folder or, if nothing has changed, the last one."""
     added: bool
@@ -44,7 +44,7 @@ class Outcome:
     failures: Sequence[str]
 
 
-def nightly(options: BuildOptions, workers: Workers, date: datetime.date) -> Outcome:
+def nightly(options: BuildOptions, workers: Workers, date: datetime.date) -> NightlyResult:
     """Nobody sees a scheduled run's messages, so a failure leaves a note and marks the start page."""
     reading, folder = None, None
     try:
@@ -71,7 +71,7 @@ def nightly(options: BuildOptions, workers: Workers, date: datetime.date) -> Out
 
 def _night(
     options: BuildOptions, reading: Reading, workers: Workers, folder: OutputFolder, date: datetime.date
-) -> Outcome:
+) -> NightlyResult:
     earlier = nights(folder.archive)
     folder.notices += damage(folder.archive)
     last = earlier[-1].record if earlier else None
@@ -98,7 +98,7 @@ def _night(
         night = add_night(folder.archive, date, files | {f.name: f.data for f in reading.files}, record)
     else:
         night = earlier[-1].folder
-    return Outcome(night, bool(files), problems, folder.notices, folder.failures)
+    return NightlyResult(night, bool(files), problems, folder.notices, folder.failures)
 
 
 def _report_failure(

@@ -23,13 +23,13 @@ _MAC_PRIVACY = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class Schedule:
     text: str
     how: str
     """Where to paste it."""
 
 
-def schedule(path: Path, out: Path, at: str, scheduler: str) -> Entry:
+def schedule(path: Path, out: Path, at: str, scheduler: str) -> Schedule:
     if not path.exists():
         raise UsageError(f"There is no file or folder at {path}. Check the spelling.")
     time = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)
@@ -53,7 +53,7 @@ def schedule(path: Path, out: Path, at: str, scheduler: str) -> Entry:
         }
         file = f"~/Library/LaunchAgents/{name}.plist"
         how = f"Save this as {file}, and run: launchctl load {file}\n{_MAC_PRIVACY} The job's log is {log}."
-        return Entry(plistlib.dumps(job).decode().rstrip(), how)
+        return Schedule(plistlib.dumps(job).decode().rstrip(), how)
     if scheduler == "windows":
         program, arguments = _powershell(command[0]), _powershell(subprocess.list2cmdline(command[1:]))
         text = (
@@ -62,9 +62,9 @@ def schedule(path: Path, out: Path, at: str, scheduler: str) -> Entry:
             f"-Trigger (New-ScheduledTaskTrigger -Daily -At '{hour:02}:{minute:02}') "
             "-Settings (New-ScheduledTaskSettingsSet -StartWhenAvailable -AllowStartIfOnBatteries)"
         )
-        return Entry(text, "Paste this line into PowerShell. It adds a task to Task Scheduler.")
+        return Schedule(text, "Paste this line into PowerShell. It adds a task to Task Scheduler.")
     line = shlex.join(command).replace("%", r"\%")  # to cron, a bare % ends the command
-    return Entry(f"{minute} {hour} * * * {line}", "Run crontab -e, and paste this line at the end.")
+    return Schedule(f"{minute} {hour} * * * {line}", "Run crontab -e, and paste this line at the end.")
 
 
 def _powershell(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from kajiya.model.attacks import Attack
 from kajiya.model.game import Game
-from kajiya.model.looks import Grid, Rating
+from kajiya.model.looks import AttackTable, Rating
 from kajiya.model.records import ARMOR, WEAPONS, Catalogue, Character, State
 from kajiya.table import Table
 from kajiya.views.gear import tidied
@@ -69,7 +69,7 @@ def _grid(
     game: Game,
     ratings: Sequence[Rating[Any]],
     title: str,
-    grid: Grid[Any],
+    grid: AttackTable[Any],
     attacks: Sequence[tuple[str, Attack[Any]]],
     *,
     by_owner: bool = False,

@@ -15,14 +15,14 @@ from kajiya.views import copies, events, gear
 
 
 @dataclass(frozen=True)
-class Life:
+class PieceHistory:
     piece: Piece
     owner: Character
     gone: bool
     steps: list[tuple[Event, Change]]
 
 
-def lives(campaign: Campaign, name: str) -> Iterator[Life]:
+def lives(campaign: Campaign, name: str) -> Iterator[PieceHistory]:
     """The pieces with this Label, else this catalogue name or id. Those that are gone come last of all."""
     state = campaign.state
     held = [(piece, owner, False) for owner in state.characters.values() for piece in owner.gear]
@@ -43,7 +43,7 @@ def lives(campaign: Campaign, name: str) -> Iterator[Life]:
         if found:
             latest = {piece.id: (piece, owner, is_gone) for piece, owner, is_gone in found}
             past = _Past(campaign)
-            yield from (Life(*one, past.steps(one[0])) for one in latest.values())
+            yield from (PieceHistory(*one, past.steps(one[0])) for one in latest.values())
             return
 
 
@@ -76,7 +76,7 @@ class _Past:
         return [self._changes[place] for place in sorted(places)]
 
 
-def life_table(campaign: Campaign, life: Life) -> Table:
+def life_table(campaign: Campaign, life: PieceHistory) -> Table:
     return Table(
         f"{gear.title(life.piece)}, {'last owned' if life.gone else 'owned'} by {life.owner.name}",
         ["Day", "Cell", "Row", "What changed", campaign.game.money.unit or "Money"],
@@ -94,7 +94,7 @@ def life_table(campaign: Campaign, life: Life) -> Table:
     )
 
 
-def life_facts(campaign: Campaign, life: Life) -> list[dict[str, Any]]:
+def life_facts(campaign: Campaign, life: PieceHistory) -> list[dict[str, Any]]:
     return [
         {**events.event_facts(event), "change": events.what_changed(campaign.game_on(event.day), change)}
         for event, change in life.steps

@@ -10,24 +10,24 @@ from kajiya.problems import UsageError
 from kajiya.table import Table, worth_printing
 from kajiya.views import facts, histories, report
 from kajiya.views.advice import advice_table
-from kajiya.views.histories import Life
+from kajiya.views.histories import PieceHistory
 
 
 @dataclass(frozen=True)
-class Found:
+class NameMatches:
     characters: list[Character] = field(default_factory=list)
     shops: list[Shop] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     kits: list[Kit] = field(default_factory=list)
-    lives: list[Life] = field(default_factory=list)
+    lives: list[PieceHistory] = field(default_factory=list)
 
 
-def _find(campaign: Campaign, name: str) -> Found:
+def _find(campaign: Campaign, name: str) -> NameMatches:
     state = campaign.state
     if character := state.characters.get(key(state.name_now(name))):
-        return Found(characters=[character])
+        return NameMatches(characters=[character])
     if shop := state.shops.get(key(state.name_now(name))):
-        return Found(shops=[shop])
+        return NameMatches(shops=[shop])
     item, lives = state.catalogue.find(name), list(histories.lives(campaign, name))
     if not item and not lives:
         known = [
@@ -38,7 +38,7 @@ def _find(campaign: Campaign, name: str) -> Found:
         ]
         hint = did_you_mean(name, known, "Name a character, a shop, a Label or a catalogue entry.")
         raise UsageError(f'Nothing is called "{name}" on day {campaign.day}.{hint}')
-    return Found(
+    return NameMatches(
         entries=[item] if isinstance(item, Entry) else [],
         kits=[item] if isinstance(item, Kit) else [],
         lives=lives,

@@ -10,7 +10,17 @@ from kajiya.games.besm import dice, fighters, gear, rules
 from kajiya.games.besm.characters import UNARMED
 from kajiya.games.besm.rulebook import Rulebook
 from kajiya.games.besm.rules import Defence, Strike
-from kajiya.model.attacks import HIT, Attack, Combat, Guard, Matchup, Outcome, Role, Told, average_damage
+from kajiya.model.attacks import (
+    HIT,
+    Attack,
+    Combat,
+    Guard,
+    Matchup,
+    Outcome,
+    RecordedAttack,
+    Role,
+    average_damage,
+)
 from kajiya.model.objections import Objection, Report
 from kajiya.model.records import WEAPONS, Character, Piece
 from kajiya.workbook.cells import FLAG, TEXT
@@ -72,7 +82,7 @@ def _attack(book: Rulebook, piece: Piece, owner: Character | None) -> Attack[Str
     return Attack(piece.name, strike, ready, weapon=piece.id, shots=shots and shots * piece.qty)
 
 
-def _recorded(attack: Attack[Strike], guard: Guard[Defence], told: Told, report: Report) -> Outcome:
+def _recorded(attack: Attack[Strike], guard: Guard[Defence], told: RecordedAttack, report: Report) -> Outcome:
     strike, defence = attack.numbers, guard.numbers
     if HIT not in told.results:
         return next(outcome for outcome in rules.outcomes(strike, defence) if outcome.results == told.results)

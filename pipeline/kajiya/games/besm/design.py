@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from kajiya.games.besm.modifier_rules import ARMOUR, BOOK, ENHANCEMENT, FORCE_FIELD, LIMITER, WEAPON, Rule
+from kajiya.games.besm.modifier_rules import (
+    ARMOUR,
+    BOOK,
+    ENHANCEMENT,
+    FORCE_FIELD,
+    LIMITER,
+    WEAPON,
+    ModifierRule,
+)
 from kajiya.games.besm.modifiers import Modifier
 from kajiya.names import term
 from kajiya.words import count, listed
@@ -26,15 +34,15 @@ class Design:
         """A modifier's assignments, whatever they are about."""
         return sum(modifier.count for modifier in self.modifiers if modifier.name == name)
 
-    def having(self, trait: Callable[[Rule], object]) -> list[Modifier]:
+    def having(self, trait: Callable[[ModifierRule], object]) -> list[Modifier]:
         """Its modifiers whose rules have some trait. `Range 0` has no assignment, and so no effect."""
         return [modifier for modifier in self.modifiers if modifier.count and trait(modifier.rule)]
 
-    def total(self, each: Callable[[Rule], int]) -> int:
+    def total(self, each: Callable[[ModifierRule], int]) -> int:
         """The sum of an effect that grows with each assignment."""
         return sum(each(modifier.rule) * modifier.count for modifier in self.modifiers)
 
-    def once(self, effect: Callable[[Rule], int]) -> int:
+    def once(self, effect: Callable[[ModifierRule], int]) -> int:
         """The sum of an effect that does not."""
         return sum(map(effect, {modifier.rule for modifier in self.having(effect)}))
 
@@ -69,7 +77,7 @@ class Design:
         is_armor = self.attribute != WEAPON  # whose failures depend on no roll that is known
         return tuple(self.having(lambda rule: rule.uncounted or (is_armor and rule.fails_each)))
 
-    def reminders(self, skipping: Callable[[Rule], object] = lambda _rule: False) -> str:
+    def reminders(self, skipping: Callable[[ModifierRule], object] = lambda _rule: False) -> str:
         """Each modifier, and what it does. Range has a column of its own."""
         shown = [m for m in self.modifiers if m.name != "Range" and not skipping(m.rule)]
         texts = ((m, m.rule.reminder_for(m.count, self.attribute)) for m in shown)

@@ -10,7 +10,7 @@ WEAPON, ARMOUR, FORCE_FIELD = "Weapon", "Armour", "Force Field"
 
 
 @dataclass(frozen=True)
-class Rule:
+class ModifierRule:
     """A modifier as the book, or the GM's Modifiers sheet, defines it."""
 
     name: str
@@ -77,9 +77,11 @@ class Rule:
         return self.reminder.format(steps.get(count), n=count, fives=5 * count, tens=10 * count)
 
 
-def _rule(kind: str, name: str, least: int, most: int | None, text: str, *steps: str, **more: Any) -> Rule:
+def _rule(
+    kind: str, name: str, least: int, most: int | None, text: str, *steps: str, **more: Any
+) -> ModifierRule:
     by_count = {least + place * more.get("step", 1): words for place, words in enumerate(steps)}
-    return Rule(name, (kind,), least, most, text, by_count, **more)
+    return ModifierRule(name, (kind,), least, most, text, by_count, **more)
 
 
 _enhancement, _limiter = partial(_rule, ENHANCEMENT), partial(_rule, LIMITER)
@@ -214,6 +216,6 @@ BOOK = (
              stops_own_attacks=True),
     _limiter("Internal", 1, 1, "works only inside something", only_on=FORCE_FIELD, uncounted=True),
 
-    Rule("Unique", (ENHANCEMENT, LIMITER), uncounted=True),
+    ModifierRule("Unique", (ENHANCEMENT, LIMITER), uncounted=True),
 )
 # fmt: on

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from kajiya.games.besm.modifier_rules import LIMITER, Rule
+from kajiya.games.besm.modifier_rules import LIMITER, ModifierRule
 from kajiya.names import did_you_mean, term
 from kajiya.workbook.cells import CellError, is_blank
 
-Rules = Mapping[str, Rule]
+Rules = Mapping[str, ModifierRule]
 """By the `term` of each name."""
 
 
@@ -22,7 +22,7 @@ class Modifier:
     """Its assignments."""
     note: str
     """What it is about: the Sight of "Flare (Sight) 2"."""
-    rule: Rule = field(compare=False, repr=False)
+    rule: ModifierRule = field(compare=False, repr=False)
     is_numbered: bool = field(default=True, compare=False, repr=False)
     """Whether its count was typed."""
 
@@ -84,7 +84,7 @@ def dissect(part: str) -> tuple[str, int | None, str]:
     return name, None if number is None else int(number), ", ".join(filter(None, (*notes, tail)))
 
 
-def look_up(name: str, rules: Rules) -> Rule:
+def look_up(name: str, rules: Rules) -> ModifierRule:
     if term(name) not in rules:
         name = re.sub(r"(?i) (enhancement|limiter)$", "", name)  # as in "Unique Limiter"
     if term(name) not in rules:
@@ -106,7 +106,7 @@ def parse(text: str, kind: str, rules: Rules) -> tuple[tuple[Modifier, ...], lis
     return combined(found), errors
 
 
-def new(rule: Rule, kind: str, number: int | None, note: str) -> Modifier:
+def new(rule: ModifierRule, kind: str, number: int | None, note: str) -> Modifier:
     """No number means 1, or the least allowed if that is more."""
     count = max(1, rule.least) if number is None or rule.most == 0 else number
     return Modifier(rule.name, kind, count, note, rule, number is not None)

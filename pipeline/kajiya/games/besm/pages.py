@@ -10,7 +10,7 @@ from kajiya.games.besm.modifier_rules import FORCE_FIELD
 from kajiya.games.besm.rulebook import Rulebook, attributes_handout, attributes_table
 from kajiya.games.besm.rules import Defence, Strike, losses, needs_a_roll
 from kajiya.games.besm.stats import level_text
-from kajiya.model.looks import DamageTables, Grid, Look, Pages, Public, Rating, Shown, Supply
+from kajiya.model.looks import AttackTable, DamageTables, Look, Pages, Public, Rating, Shown, Supply
 from kajiya.model.records import ARMOR, WEAPONS, Catalogue, Character, Entry, Piece
 from kajiya.model.stats import Pairs, Stats
 from kajiya.table import Named, Table
@@ -147,7 +147,7 @@ def _damage_tables(book: Rulebook) -> DamageTables[Strike, Defence]:
         rating_name="rating",
         rating=partial(_rating, book),
         cell=lambda strike, defence: losses(strike, defence)[0],
-        weapons=Grid(
+        weapons=AttackTable(
             {
                 "Weapon": lambda attack: Named(attack.name, _small_print(attack.numbers)),
                 "Level": lambda attack: level_text(attack.numbers.design),
@@ -155,7 +155,7 @@ def _damage_tables(book: Rulebook) -> DamageTables[Strike, Defence]:
             "Health lost to the first hit, with multiplier 5 and no ACV.",
             most_ratings=9,
         ),
-        attacks=Grid(
+        attacks=AttackTable(
             {
                 "Attack": lambda attack: Named(attack.name, attack.numbers.design.summary),
                 "Damage": lambda attack: _damage_text(attack.numbers),

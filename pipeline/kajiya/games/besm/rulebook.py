@@ -11,7 +11,15 @@ from markupsafe import Markup
 from kajiya.games.besm import modifiers
 from kajiya.games.besm.characters import UNARMED, class_key
 from kajiya.games.besm.design import COST_PER_LEVEL, MELEE, TYPES, Design, flaws
-from kajiya.games.besm.modifier_rules import ARMOUR, BOOK, ENHANCEMENT, FORCE_FIELD, LIMITER, WEAPON, Rule
+from kajiya.games.besm.modifier_rules import (
+    ARMOUR,
+    BOOK,
+    ENHANCEMENT,
+    FORCE_FIELD,
+    LIMITER,
+    WEAPON,
+    ModifierRule,
+)
 from kajiya.games.besm.modifiers import Modifier, Rules
 from kajiya.model.game import WORN
 from kajiya.model.looks import RulesHandout
@@ -100,13 +108,13 @@ def read_modifiers(rows: Rows, problems: list[Problem]) -> Rules:
     rules = {term(rule.name): rule for rule in BOOK}
     for row in (row for row in rows["Modifiers"] if row["Name"]):
         if row.unreadable:  # so that each use of it is not an error too
-            rules[term(row["Name"])] = Rule(row["Name"], (ENHANCEMENT, LIMITER), 0)
+            rules[term(row["Name"])] = ModifierRule(row["Name"], (ENHANCEMENT, LIMITER), 0)
             continue
         least = min(1, row["Max"]) if row["Min"] is None and row["Max"] is not None else row["Min"]
         least, most = 1 if least is None else least, row["Max"]
         if most is not None and most < least:
             problems.append(error(row.cell("Max"), f"Max is below Min, {least}. Raise it, or clear it."))
-        book = rules.get(term(row["Name"]), Rule(row["Name"], ()))
+        book = rules.get(term(row["Name"]), ModifierRule(row["Name"], ()))
         own = {"kinds": (row["Kind"],), "least": least, "most": most, "description": row["Description"]}
         rules[term(book.name)] = replace(book, **own, step=1, only_on=None)
     return rules

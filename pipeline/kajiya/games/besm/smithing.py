@@ -8,7 +8,7 @@ from functools import partial
 from kajiya import words
 from kajiya.games.besm import fighters, gear, modifiers
 from kajiya.games.besm.design import Design, flaws
-from kajiya.games.besm.modifier_rules import Rule
+from kajiya.games.besm.modifier_rules import ModifierRule
 from kajiya.games.besm.modifiers import Modifier, Rules
 from kajiya.games.besm.rulebook import Rulebook
 from kajiya.ledger.step import RowError
@@ -109,7 +109,7 @@ def _asked_for(detail: str, amount: int | None, design: Design, rules: Rules) ->
     return work
 
 
-def _change(rule: Rule, by: int | None, note: str, design: Design) -> Modifier:
+def _change(rule: ModifierRule, by: int | None, note: str, design: Design) -> Modifier:
     """A change to the modifier that the piece has, if the words fit exactly one; else a new one."""
     had = [m for m in design.modifiers if m.name == rule.name and (not note or term(m.note) == term(note))]
     if len(had) > 1:

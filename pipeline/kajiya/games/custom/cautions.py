@@ -11,7 +11,7 @@ from kajiya.games.custom.formulas.evaluation import items_of
 from kajiya.games.custom.formulas.syntax import Call, Chain, Constant, Name, Node, is_roll
 from kajiya.games.custom.formulas.values import Dice, Worded, shown
 from kajiya.games.custom.needs import homes_of
-from kajiya.games.custom.working_out import Stats
+from kajiya.games.custom.stat_values import StatValues
 from kajiya.names import key, misspelling_of, term
 from kajiya.problems import Problem, warning
 from kajiya.words import listed
@@ -42,7 +42,7 @@ def _is_a_total(tree: Node) -> bool:
     return isinstance(tree, Constant) and isinstance(tree.value, Dice)
 
 
-class Doubts:
+class SuspectValues:
     """The values of stats that a formula takes without an error, but not as they were meant."""
 
     def __init__(self, definition: Definition) -> None:
@@ -60,7 +60,7 @@ class Doubts:
                     self._rolled_against.update((home, name.name) for home in homes_of(context, name))
         self._objection = cache(self._objection_to)
 
-    def about(self, stats: Stats) -> Iterator[tuple[Defined, str]]:
+    def about(self, stats: StatValues) -> Iterator[tuple[Defined, str]]:
         for name, one in stats.declared.items():
             if (stats.owner, name) in self._rolled_against:
                 value = stats.get(name)

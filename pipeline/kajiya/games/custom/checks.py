@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import product
 
 from kajiya.games.custom import sheets
-from kajiya.games.custom.cautions import Doubts
+from kajiya.games.custom.cautions import SuspectValues
 from kajiya.games.custom.combat import Fighting
 from kajiya.games.custom.definition import Defined
 from kajiya.games.custom.formulas.evaluation import is_text
@@ -13,9 +13,9 @@ from kajiya.games.custom.formulas.syntax import Call, Chain, Constant, Node, is_
 from kajiya.games.custom.formulas.values import TooLargeError, number_in, shown
 from kajiya.games.custom.rules import Blow, Defence, RuleError
 from kajiya.games.custom.smithing import range_of
-from kajiya.games.custom.working_out import (
+from kajiya.games.custom.stat_values import (
     PieceState,
-    Stats,
+    StatValues,
     Unknown,
     UnknownError,
     fault,
@@ -40,7 +40,7 @@ class Checks:
 
     def __init__(self, fighting: Fighting) -> None:
         self._fighting, self._definition = fighting, fighting.definition
-        self._combat, self._doubts = fighting.combat(), Doubts(fighting.definition)
+        self._combat, self._doubts = fighting.combat(), SuspectValues(fighting.definition)
         self._of_entry = lru_cache(maxsize=None)(self._entry_faults)
         self._of_character = lru_cache(maxsize=1024)(self._character_faults)
         self._of_pair = lru_cache(maxsize=1 << 15)(self._attack_fault)
@@ -82,7 +82,7 @@ class Checks:
             found += self._faults(stats.of(piece), piece.works_as.row)
         return found
 
-    def _faults(self, stats: Stats, row: Row) -> Iterator[Problem]:
+    def _faults(self, stats: StatValues, row: Row) -> Iterator[Problem]:
         yield from _stat_faults(stats, row)
         for one, message in self._doubts.about(stats):
             yield warning(_source(one, row), message)
@@ -143,7 +143,7 @@ def _problems_in(value: object) -> list[Problem]:
     return [value.problem]
 
 
-def _stat_faults(stats: Stats, row: Row) -> Iterator[Problem]:
+def _stat_faults(stats: StatValues, row: Row) -> Iterator[Problem]:
     for name in stats.declared:
         yield from _problems_in(stats.get(name))
     for name in sheets.PLAIN_NUMBERS.get(stats.owner, ()):

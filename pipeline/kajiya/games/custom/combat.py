@@ -12,8 +12,7 @@ from kajiya import words
 from kajiya.games.custom import sheets
 from kajiya.games.custom.formulas.values import Value, shown
 from kajiya.games.custom.rules import DAMAGE, LOCATION, Blow, Defence, RuleError, Rules, Values
-from kajiya.games.custom.steps import Mention
-from kajiya.games.custom.working_out import (
+from kajiya.games.custom.stat_values import (
     NOBODY,
     PieceState,
     Unknown,
@@ -22,6 +21,7 @@ from kajiya.games.custom.working_out import (
     nobody,
     of_character,
 )
+from kajiya.games.custom.steps import Mention
 from kajiya.ledger.step import RowError
 from kajiya.model.attacks import (
     CRITICAL,
@@ -34,8 +34,8 @@ from kajiya.model.attacks import (
     Guard,
     Matchup,
     Outcome,
+    RecordedAttack,
     Role,
-    Told,
     average_damage,
     chance_of,
 )
@@ -174,7 +174,9 @@ class Fighting:
         is_a_hand = LOCATION in self.rules.rules and part and part not in self._parts and not struck
         return Guard(part or ANYWHERE, names or None, defence, vital=not is_a_hand, pieces=pieces)
 
-    def _recorded(self, attack: Attack[Blow], guard: Guard[Defence], told: Told, _report: Report) -> Outcome:
+    def _recorded(
+        self, attack: Attack[Blow], guard: Guard[Defence], told: RecordedAttack, _report: Report
+    ) -> Outcome:
         try:
             damage = told.damage if told.damage is not None else self._only_damage(attack, guard, told)
             if guard.numbers.part is not None:
@@ -195,7 +197,7 @@ class Fighting:
             raise RowError("Slot", "The wear depends on where the blow lands. Type that part in Slot.")
         return outcome
 
-    def _only_damage(self, attack: Attack[Blow], guard: Guard[Defence], told: Told) -> int:
+    def _only_damage(self, attack: Attack[Blow], guard: Guard[Defence], told: RecordedAttack) -> int:
         if HIT not in told.results:
             return 0
         outcomes = self.rules.outcomes(attack.numbers, guard.numbers) if DAMAGE in self.rules.rules else ()

@@ -14,8 +14,8 @@ from kajiya.games.custom.rounds import round_of
 from kajiya.games.custom.rules import Rules
 from kajiya.games.custom.slots import check_slots, named_slots, parts_struck, slots
 from kajiya.games.custom.smithing import smith
+from kajiya.games.custom.stat_values import of_character
 from kajiya.games.custom.stats import stats
-from kajiya.games.custom.working_out import of_character
 from kajiya.ledger.system import System
 from kajiya.model.game import Game
 from kajiya.model.health import Health

@@ -8,7 +8,7 @@ from typing import Any
 from kajiya.games.custom import sheets
 from kajiya.games.custom.definition import Definition
 from kajiya.games.custom.formulas.values import number_in, shown
-from kajiya.games.custom.working_out import PieceState, of_piece, state
+from kajiya.games.custom.stat_values import PieceState, of_piece, state
 from kajiya.ledger.actions.handling import struck
 from kajiya.ledger.step import Action, Step
 from kajiya.ledger.subjects import Topic

@@ -37,7 +37,7 @@ def homes_of(context: str, name: Name) -> tuple[str, ...]:
     return owners.get(name.owner, ())
 
 
-class HomelessError(Exception):
+class UnreadableOwnerError(Exception):
     """A formula names a stat whose For cannot be read. That has its own error already."""
 
 
@@ -47,7 +47,7 @@ class Needs:
     homeless: set[str]
 
     def of(self, owner: str, one: Defined, formula: Formula) -> tuple[Place, ...]:
-        """`formula` is its Formula or its Refine to. Raises `FormulaError` or `HomelessError`."""
+        """`formula` is its Formula or its Refine to. Raises `FormulaError` or `UnreadableOwnerError`."""
         names = [n for n in formula.names if formula is one.formula or (n.owner, n.name) != ("", "original")]
         found = [place for name in names for place in self._places(owner, name)]
         _check_worn(formula)
@@ -64,7 +64,11 @@ class Needs:
         if not found and not any(name.name in map(term, _BUILT_IN[home]) for home in homes):
             has_default = context == RULES and name.name in map(term, sheets.RESULTS)
             if name.owner or not (name.name in CONSTANTS or has_default):
-                raise HomelessError if name.name in self.homeless else self._unknown(context, name, homes)
+                raise (
+                    UnreadableOwnerError
+                    if name.name in self.homeless
+                    else self._unknown(context, name, homes)
+                )
         yield from found
         implied = [(home, term(sheets.DURABILITY)) for home in homes if name.name == "left" and home != GOODS]
         implied += [(RULES, term(sheets.LOCATION))] * (name.owner == "armor")

@@ -9,9 +9,9 @@ from kajiya import words
 from kajiya.games.custom import sheets
 from kajiya.games.custom.combat import Fighting
 from kajiya.games.custom.formulas.values import shown
+from kajiya.games.custom.stat_values import PieceState, of_character, state
 from kajiya.games.custom.stats import is_overloaded
 from kajiya.games.custom.tables import damage_tables
-from kajiya.games.custom.working_out import PieceState, of_character, state
 from kajiya.model.looks import Look, Pages, Public, Shown
 from kajiya.model.records import ARMOR, WEAPONS, Catalogue, Character, Entry, Piece
 from kajiya.model.stats import CHARACTERS, Pairs, Stats

@@ -8,7 +8,7 @@ from kajiya.games.custom.cautions import about_rules
 from kajiya.games.custom.definition import RULES, Defined, Definition, Place
 from kajiya.games.custom.formulas.syntax import Formula, located, parse
 from kajiya.games.custom.formulas.values import FormulaError, TooLargeError
-from kajiya.games.custom.needs import HomelessError, Needs
+from kajiya.games.custom.needs import Needs, UnreadableOwnerError
 from kajiya.games.custom.sheets import OWNERS, TAKEN
 from kajiya.model.records import ARMOR, WEAPONS
 from kajiya.model.stats import CHARACTERS
@@ -193,6 +193,6 @@ class _Reader:
             return Needs(self.parts, self.homeless).of(owner, one, formula)
         except FormulaError as failure:
             self.report(error(one.row.cell(column), located(failure, formula.text)))
-        except HomelessError:
+        except UnreadableOwnerError:
             pass
         return None

@@ -11,7 +11,7 @@ from kajiya.games.custom.definition import Definition
 from kajiya.games.custom.formulas import dice
 from kajiya.games.custom.formulas.evaluation import figure
 from kajiya.games.custom.formulas.syntax import Constant
-from kajiya.games.custom.working_out import of_character, state
+from kajiya.games.custom.stat_values import of_character, state
 from kajiya.model.attacks import Attack
 from kajiya.model.records import Character
 from kajiya.model.rounds import Chances, Round, chances_of

@@ -23,8 +23,8 @@ from kajiya.games.custom.formulas.values import (
     Worded,
     shown,
 )
+from kajiya.games.custom.stat_values import StatValues, Unknown, UnknownError, known
 from kajiya.games.custom.steps import Mention, steps_of, whole
-from kajiya.games.custom.working_out import Stats, Unknown, UnknownError, known
 from kajiya.model import attacks
 from kajiya.model.attacks import Outcome
 from kajiya.model.game import Slots
@@ -294,7 +294,7 @@ class _Names:
         self._fixed = dict(zip(rules.of_the_blow, blow.values, strict=True))
         self._fixed |= zip(rules.of_the_target, defence.values, strict=True)
         self._armor = {s: dict(zip(rules.of_the_armor, values, strict=True)) for s, values in defence.armor}
-        self._attack = Stats(rules.definition, sheets.ATTACK, "this attack", dict(blow.circumstances))
+        self._attack = StatValues(rules.definition, sheets.ATTACK, "this attack", dict(blow.circumstances))
 
     def values(self, mentions: list[Mention], rules: Mapping[str, Value]) -> Values:
         return tuple([self._value(mention, rules) for mention in mentions])

@@ -14,7 +14,7 @@ from kajiya.games.custom.definition import Defined, Definition
 from kajiya.games.custom.formulas import dice
 from kajiya.games.custom.formulas.evaluation import figure
 from kajiya.games.custom.formulas.values import FormulaError, Number, Value, shown
-from kajiya.games.custom.working_out import NOBODY, PieceState, Unknown, fault, of_piece, state
+from kajiya.games.custom.stat_values import NOBODY, PieceState, Unknown, fault, of_piece, state
 from kajiya.ledger.step import RowError
 from kajiya.model.game import Offer, Smith
 from kajiya.model.objections import Objection, Report

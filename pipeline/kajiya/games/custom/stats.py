@@ -9,15 +9,15 @@ from kajiya.games.custom import sheets
 from kajiya.games.custom.cells import STAT
 from kajiya.games.custom.definition import Defined, Definition
 from kajiya.games.custom.formulas.values import Dice, Worded, as_fact, shown
-from kajiya.games.custom.working_out import (
+from kajiya.games.custom.stat_values import (
     CharacterStats,
     PieceState,
     PieceStats,
+    StatValues,
     Unknown,
     of_character,
     of_piece,
 )
-from kajiya.games.custom.working_out import Stats as Thing
 from kajiya.model.records import CATALOGUE, Piece
 from kajiya.model.stats import CHARACTERS, ON_BOTH, ON_CHARACTERS, ON_WEAPONS, Stat, Stats
 from kajiya.model.wear import Track
@@ -42,7 +42,7 @@ def stats(definition: Definition, points: Track) -> Stats:
     on_gear: set[str] = set()
     for sheet in (*CATALOGUE, CHARACTERS):
         for place, (name, one) in enumerate(definition.parts[sheet].items(), 1):
-            stat = Stat[Thing](
+            stat = Stat[StatValues](
                 one.column,
                 (sheet,),
                 partial(_plain, one.name),
@@ -71,7 +71,9 @@ def stats(definition: Definition, points: Track) -> Stats:
     )
 
 
-def _durability(stat: Stat[Thing], left: Callable[[Any], object], *, is_first: bool) -> Iterator[Stat[Thing]]:
+def _durability(
+    stat: Stat[StatValues], left: Callable[[Any], object], *, is_first: bool
+) -> Iterator[Stat[StatValues]]:
     """On Gear and in a history, Durability is what is left. A card has a bar for it."""
     own = stat.own and replace(stat.own, help="The Durability that is left.", only_if_used=False)
     yield Stat(
@@ -85,18 +87,18 @@ def _durability(stat: Stat[Thing], left: Callable[[Any], object], *, is_first: b
     yield replace(stat, value=left, own=own, card=0)
 
 
-def _plain(name: str, it: Thing) -> object:
+def _plain(name: str, it: StatValues) -> object:
     value = it.value(name)
     return shown(value) if isinstance(value, Dice | Worded) else value
 
 
-def _text(one: Defined, it: Thing) -> str | None:
+def _text(one: Defined, it: StatValues) -> str | None:
     value = it.value(one.name)
     needs_a_plus = one.row["Print"] == sheets.SIGNED and type(value) is int and value >= 0
     return "+" * needs_a_plus + shown(value) or None
 
 
-def _facts(it: Thing) -> dict[str, object]:
+def _facts(it: StatValues) -> dict[str, object]:
     """Without an owner, a stat that needs one is left out."""
     found = {one.name: it.get(name) for name, one in it.declared.items()}
     return {

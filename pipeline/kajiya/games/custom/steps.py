@@ -21,7 +21,7 @@ _STATS = "."
 
 
 @dataclass(frozen=True)
-class Step:
+class RuleStep:
     rule: Defined
     tree: Node | None
     is_part: bool = False
@@ -36,11 +36,11 @@ class Step:
         return list(dict.fromkeys((part.owner, part.name) for part in self.parts if isinstance(part, Name)))
 
 
-def whole(rule: Defined) -> Step:
-    return Step(rule, rule.formula.tree if rule.formula and not rule.faulty else None)
+def whole(rule: Defined) -> RuleStep:
+    return RuleStep(rule, rule.formula.tree if rule.formula and not rule.faulty else None)
 
 
-def steps_of(definition: Definition) -> dict[str, Step]:
+def steps_of(definition: Definition) -> dict[str, RuleStep]:
     """All that lead to Location and the results, by `term`, each after those that it needs."""
     wanted = [(RULES, term(name)) for name in (sheets.LOCATION, *sheets.RESULTS)]
     splitter = _Splitter()
@@ -51,11 +51,11 @@ def steps_of(definition: Definition) -> dict[str, Step]:
 
 class _Splitter:
     def __init__(self) -> None:
-        self.steps: dict[str, Step] = {}
+        self.steps: dict[str, RuleStep] = {}
         self._rolls: dict[str, set[str]] = {}
         """For each rule: the rules with dice in them that it rests on, itself included."""
 
-    def add(self, name: str, step: Step) -> None:
+    def add(self, name: str, step: RuleStep) -> None:
         rolls = self._rests_on(step.tree) - {_STATS} if step.tree else set()
         if step.tree and len(rolls) > 1:
             step = replace(step, tree=self._split(step.tree, step.rule))
@@ -75,12 +75,15 @@ class _Splitter:
             own, split = self._rests_on(operand), self._split(operand, rule)
             if isinstance(split, Chain | Call) and own - {_STATS} and own < everything:
                 name = f"#{len(self.steps)}"
-                self.steps[name], split = Step(rule, split, is_part=True), Name(split.at, "this", "", name)
+                self.steps[name], split = (
+                    RuleStep(rule, split, is_part=True),
+                    Name(split.at, "this", "", name),
+                )
             operands.append(split)
         return replace(node, operands=tuple(operands))
 
 
-def _in_order(steps: dict[str, Step]) -> dict[str, Step]:
+def _in_order(steps: dict[str, RuleStep]) -> dict[str, RuleStep]:
     """A part, or a yes or no, comes as early as it can: it adds few ways, and may let a roll be forgotten."""
     waiting = {
         name: {
@@ -92,7 +95,7 @@ def _in_order(steps: dict[str, Step]) -> dict[str, Step]:
         for name, step in steps.items()
     }
     early = [name for name, needs in waiting.items() if needs and (steps[name].is_part or name in _YES_OR_NO)]
-    done: dict[str, Step] = {}
+    done: dict[str, RuleStep] = {}
     while waiting:
         name = next((n for n in early if n in waiting and waiting[n] <= done.keys()), next(iter(waiting)))
         done[name] = steps[name]

@@ -7,9 +7,9 @@ from kajiya import words
 from kajiya.games.custom.combat import Fighting
 from kajiya.games.custom.formulas.values import number_in
 from kajiya.games.custom.rules import Blow, Defence, RuleError
-from kajiya.games.custom.working_out import Unknown, UnknownError
+from kajiya.games.custom.stat_values import Unknown, UnknownError
 from kajiya.model.attacks import HIT, Guard, average_damage, chance_of
-from kajiya.model.looks import DamageTables, Grid, Rating
+from kajiya.model.looks import AttackTable, DamageTables, Rating
 from kajiya.model.records import Character
 from kajiya.table import Named, Table
 
@@ -34,13 +34,13 @@ def damage_tables(fighting: Fighting) -> DamageTables[Blow, Defence] | None:
         rating=lambda armor: _rating(fighting, fighting.guard_of(armor)),
         ratings_of=partial(_ratings_of, fighting),
         cell=lambda blow, defence: cell(fighting.rules.first_alike(blow), defence),
-        weapons=Grid(
+        weapons=AttackTable(
             {"Weapon": lambda attack: attack.name},
             f"{_KEY} The attacker's stats are at their defaults.",
             most_ratings=8,
             joins_same_cells=True,
         ),
-        attacks=Grid({"Attack": lambda attack: attack.name}, _KEY, most_ratings=8),
+        attacks=AttackTable({"Attack": lambda attack: attack.name}, _KEY, most_ratings=8),
     )
 
 

@@ -10,7 +10,17 @@ from kajiya.games.nvs import gear, rules, slots
 from kajiya.games.nvs.gear import Form, PieceState
 from kajiya.games.nvs.rules import AMMO, BASIC, MELEE, Blow, Cover
 from kajiya.ledger.step import RowError
-from kajiya.model.attacks import PIERCE, UNARMED, Attack, Combat, Guard, Matchup, Outcome, Role, Told
+from kajiya.model.attacks import (
+    PIERCE,
+    UNARMED,
+    Attack,
+    Combat,
+    Guard,
+    Matchup,
+    Outcome,
+    RecordedAttack,
+    Role,
+)
 from kajiya.model.objections import Objection, Report
 from kajiya.model.records import WEAPONS, Character, Piece
 from kajiya.model.wear import BROKEN
@@ -139,7 +149,7 @@ def _guard(
 
 
 def _recorded(
-    house: Settings, attack: Attack[Blow], guard: Guard[Cover], told: Told, report: Report
+    house: Settings, attack: Attack[Blow], guard: Guard[Cover], told: RecordedAttack, report: Report
 ) -> Outcome:
     blow, cover = attack.numbers, guard.numbers
     found = {outcome.results: outcome for outcome in rules.outcomes(house, blow, cover)}

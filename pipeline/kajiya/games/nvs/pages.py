@@ -11,7 +11,7 @@ from kajiya.games.nvs.gear import Form
 from kajiya.games.nvs.rules import AMMO, BASIC, CLASH, CLASSES, THROWN, Blow, Cover
 from kajiya.games.nvs.stats import is_overloaded
 from kajiya.model.attacks import Attack
-from kajiya.model.looks import DamageTables, Grid, Look, Pages, Public, Rating, Shown
+from kajiya.model.looks import AttackTable, DamageTables, Look, Pages, Public, Rating, Shown
 from kajiya.model.records import ARMOR, WEAPONS, Catalogue, Character, Entry, Piece
 from kajiya.model.stats import Stats
 from kajiya.model.wear import AT_LIMIT, BROKEN, OK
@@ -161,12 +161,12 @@ def _damage_tables(house: Settings) -> DamageTables[Blow, Cover]:
         rating_name="AR",
         rating=_rating,
         cell=rules.through,
-        weapons=Grid(
+        weapons=AttackTable(
             {"Weapon": lambda attack: attack.name, "Pierces on": pierces},
             "HEA lost to one hit by a new weapon, without the attacker's STR.",
             most_ratings=11,
         ),
-        attacks=Grid(
+        attacks=AttackTable(
             {"Attack": lambda attack: attack.name, "Hit": hit, "Pierces on": pierces, "Clashes": clashes},
             "HEA lost to one hit. A shot's Hit is once readied, and in brackets from rest. "
             "Clashes is how many against Basic gear bring the weapon to its limit.",

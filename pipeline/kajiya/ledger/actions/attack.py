@@ -14,7 +14,7 @@ from kajiya.ledger.step import Action, Holder, RowError, Step
 from kajiya.ledger.subjects import Topic
 from kajiya.model import attacks
 from kajiya.model.attacks import Attack, Guard, Outcome, Role
-from kajiya.model.records import WEAPONS, Piece, Struck, evolved
+from kajiya.model.records import WEAPONS, AttackResult, Piece, evolved
 from kajiya.model.wear import BROKEN
 from kajiya.names import did_you_mean, key, term
 from kajiya.words import listed
@@ -48,11 +48,13 @@ def attack(step: Step) -> None:
     if hits > 1 and not step.game.combat.can_hit_twice:
         raise RowError("Detail", "One blow hits once. Give each blow a row.")
     try:
-        outcome = step.game.combat.recorded(blow, guard, attacks.Told(results, hits, amount), step.report)
+        outcome = step.game.combat.recorded(
+            blow, guard, attacks.RecordedAttack(results, hits, amount), step.report
+        )
     except RowError as refusal:
         refusal.about = subjects.all_gear(attacker.name) + subjects.all_gear(target.name)
         raise
-    step.blow = Struck(blow.name, target.name, guard.part, outcome.results, outcome.damage)
+    step.blow = AttackResult(blow.name, target.name, guard.part, outcome.results, outcome.damage)
     _follow(step, attacker, target, blow, guard, outcome)
 
 

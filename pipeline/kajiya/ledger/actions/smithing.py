@@ -59,6 +59,7 @@ def repair(step: Step) -> None:
         too_little = budgeted and any(map(damaged, pieces))
         why = "The budget buys no whole point" if too_little else f"{step.entry.item} has nothing to repair"
         about = subjects.piece_state(holder.name, step.entry.item, *pieces)
+        about += subjects.all_gear(holder.name) if several else ()
         if budgeted:
             step.warn("Item", f"{why}, so no work is done.", about=about)
         else:
@@ -210,7 +211,8 @@ def collect(step: Step) -> None:
             )
         step.change(holder, piece, _returned(step, holder, piece.after_jobs))
     if not pieces and step.settings["Collect from smith"] == "by hand":
-        about = subjects.piece_state(holder.name, step.entry.item)
+        item = step.entry.item
+        about = subjects.piece_state(holder.name, item) if item else subjects.all_gear(holder.name)
         step.warn("Item", f"{holder.name} has no finished work to collect here.", about=about)
 
 

@@ -16,7 +16,7 @@ from kajiya.model.records import Character, Event, Piece
 from kajiya.model.wear import OK
 from kajiya.names import key
 from kajiya.problems import UsageError
-from kajiya.serving.screens import fight_blow, fight_loot, fight_rounds, told
+from kajiya.serving.screens import descriptions, fight_blow, fight_loot, fight_rounds
 from kajiya.serving.session import Session
 from kajiya.views import events, forecasts, wounds
 
@@ -141,7 +141,7 @@ def _last(session: Session) -> dict[str, str] | None:
         if not recorded.is_undone and (rows := events.ledger_rows(recorded.events)):
             if rows[-1].action not in _UNDONE_HERE:
                 return None
-            return {"id": recorded.id, "text": told.headline(rows[-1])}
+            return {"id": recorded.id, "text": descriptions.headline(rows[-1])}
     return None
 
 

@@ -44,7 +44,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Blow:
+class AttackPanel:
     weapons: Sequence[Weapon]
     weapon: Weapon
     guards: Sequence[Guard[Any]]
@@ -67,7 +67,9 @@ def ledger_name(campaign: Campaign, owner: Character, piece: Piece) -> str:
     return f"{name} ({durability.left})" if beside and durability else name
 
 
-def blow(campaign: Campaign, attacker: Character, target: Character, query: Mapping[str, str]) -> Blow | None:
+def blow(
+    campaign: Campaign, attacker: Character, target: Character, query: Mapping[str, str]
+) -> AttackPanel | None:
     """None if the attacker has nothing to attack with."""
     game = campaign.game
     if not (weapons := _weapons(campaign, attacker)):
@@ -87,7 +89,7 @@ def blow(campaign: Campaign, attacker: Character, target: Character, query: Mapp
     else:
         results = [pair.without_odds(HIT), pair.without_odds(MISS)]
         caution = str(matchup.fault) if matchup and matchup.fault else ""
-    return Blow(weapons, weapon, *_likeliest_parts(guards, guard), guard, given, results, caution)
+    return AttackPanel(weapons, weapon, *_likeliest_parts(guards, guard), guard, given, results, caution)
 
 
 def _likeliest_parts(

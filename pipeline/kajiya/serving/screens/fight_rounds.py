@@ -58,13 +58,13 @@ class Initiative(NamedTuple):
     rolled: int
 
 
-class Order(NamedTuple):
+class TurnOrder(NamedTuple):
     rolls: Sequence[Initiative]
     names: Sequence[str]
     note: str
 
 
-def order(game: Game, fighters: Sequence[Character], query: Mapping[str, str]) -> Order:
+def order(game: Game, fighters: Sequence[Character], query: Mapping[str, str]) -> TurnOrder:
     """The highest first. Whoever has no figure in the query is rolled for, alike for the same `seed`."""
     rolls, ranks = [], {}
     for who in fighters:
@@ -73,16 +73,16 @@ def order(game: Game, fighters: Sequence[Character], query: Mapping[str, str]) -
         figure = float(typed) if re.fullmatch(r"-?\d{1,6}(\.\d+)?", typed) else rolls[-1].rolled
         ranks[who.name] = -figure, dice.random()
     names = sorted(ranks, key=ranks.__getitem__)
-    return Order(rolls, names, _ORDER + _THEN.join(names))
+    return TurnOrder(rolls, names, _ORDER + _THEN.join(names))
 
 
-class Wound(NamedTuple):
+class BleedingRoll(NamedTuple):
     name: str
     dice: str
     amount: int | None
 
 
-def bleeding(game: Game, fighters: Sequence[Character], seed: str) -> list[Wound]:
+def bleeding(game: Game, fighters: Sequence[Character], seed: str) -> list[BleedingRoll]:
     """Each wound that takes health at the end of a round. With a seed they are rolled.
 
     A foe who is down is out of the fight, and nobody is asked to roll for them.
@@ -90,7 +90,9 @@ def bleeding(game: Game, fighters: Sequence[Character], seed: str) -> list[Wound
     chances, dice = game.round.bleeding, Random(seed)
     spread = f"{min(chances)} to {max(chances)}" if chances else ""
     return [
-        Wound(who.name, spread, _rolled(dice, chances) if chances and (seed or len(chances) == 1) else None)
+        BleedingRoll(
+            who.name, spread, _rolled(dice, chances) if chances and (seed or len(chances) == 1) else None
+        )
         for who in fighters
         if who.bleeding and game.health.full(who) is not None
         if who.kind == "pc" or not game.health.is_down(who)

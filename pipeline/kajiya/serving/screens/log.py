@@ -9,8 +9,8 @@ from fractions import Fraction
 from math import ceil
 
 from kajiya.model.game import Game
-from kajiya.serving.screens import told, town_form
-from kajiya.serving.session import Cells, Recorded, Session, Trial
+from kajiya.serving.screens import descriptions, town_form
+from kajiya.serving.session import Cells, Recorded, Session, TriedRows
 from kajiya.views import events
 from kajiya.workbook.cells import prose
 
@@ -47,8 +47,8 @@ def _listed(game: Game, recorded: Recorded) -> dict[str, object]:
     return {
         "id": recorded.id,
         "day": done[0].day if done else recorded.cells[0].get("Day"),
-        "headings": list(map(told.headline, done)) or list(map(_in_short, recorded.cells)),
-        "lines": told.results(game, recorded.events) if done else [],
+        "headings": list(map(descriptions.headline, done)) or list(map(_in_short, recorded.cells)),
+        "lines": descriptions.results(game, recorded.events) if done else [],
         "is_undone": recorded.is_undone,
     }
 
@@ -87,7 +87,7 @@ def _correction(session: Session, recorded: Recorded, query: Mapping[str, str]) 
         rows = [each | {"Day": day} for each in rows]
     dated = {name: value for name, value in rows[place].items() if name == "Day"}
 
-    def trying(row: Cells) -> Trial:
+    def trying(row: Cells) -> TriedRows:
         return session.trying(*rows[:place], {**row, **dated}, *rows[place + 1 :], replacing=recorded.id)
 
     if "Action" in query:
@@ -122,5 +122,5 @@ def _correction(session: Session, recorded: Recorded, query: Mapping[str, str]) 
     }
 
 
-def _comes_to(trial: Trial) -> tuple[bool, list[str]]:
-    return trial.is_refused, told.results(trial.campaign.game, trial.events)
+def _comes_to(trial: TriedRows) -> tuple[bool, list[str]]:
+    return trial.is_refused, descriptions.results(trial.campaign.game, trial.events)

@@ -8,15 +8,15 @@ from kajiya.campaign import Campaign
 from kajiya.ledger.action import Action, Holds
 from kajiya.ledger.state import LedgerState
 from kajiya.problems import Problem
-from kajiya.serving.screens import told
+from kajiya.serving.screens import descriptions
 from kajiya.serving.screens.town_choices import Choice, choices
-from kajiya.serving.session import Cells, Trial
+from kajiya.serving.session import Cells, TriedRows
 from kajiya.views import events
 from kajiya.workbook.cells import FLAG, WHOLE
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     name: str
     help: str
     value: str
@@ -28,7 +28,7 @@ class Field:
     """Whether it waits behind More."""
 
 
-def fields(state: LedgerState, action: Action, row: Mapping[str, str]) -> list[Field]:
+def fields(state: LedgerState, action: Action, row: Mapping[str, str]) -> list[FormField]:
     """One for each column that the action uses or the row fills. Override comes with the preview."""
     found = []
     for column in state.sheets["Ledger"].columns:
@@ -47,7 +47,7 @@ def fields(state: LedgerState, action: Action, row: Mapping[str, str]) -> list[F
         is_needed = name == "Who" or name in action.needs
         is_aside = name in ("Detail", "Notes") and not offered and name not in action.sample
         is_rare = (column.rare or is_aside) and not is_needed
-        found.append(Field(name, column.help, value, offered, control, is_needed, is_rare))
+        found.append(FormField(name, column.help, value, offered, control, is_needed, is_rare))
     return found
 
 
@@ -69,7 +69,7 @@ class Preview(NamedTuple):
     can_override: bool = False
 
 
-def preview(trying: Callable[[Cells], Trial], action: Action, row: Mapping[str, str]) -> Preview:
+def preview(trying: Callable[[Cells], TriedRows], action: Action, row: Mapping[str, str]) -> Preview:
     if missing := [name for name in ("Who", *action.needs) if name not in row]:
         return Preview(row, missing)
     trial = trying(row)
@@ -79,5 +79,5 @@ def preview(trying: Callable[[Cells], Trial], action: Action, row: Mapping[str, 
     game = trial.campaign.game
     cost = sum(event.cost or 0 for event in events.ledger_rows(trial.events))
     price = game.money.show(abs(cost)) if cost else ""
-    lines = told.results(game, trial.events)
+    lines = descriptions.results(game, trial.events)
     return Preview(row, (), lines, trial.problems, price, not trial.is_refused, can_override)

@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Holds:
+class ColumnType:
     """What a column holds: its name in the manual, its pandas type, and what is true of its values."""
 
     name: str
@@ -28,13 +28,13 @@ class Holds:
 
 _IS_WHOLE = pa.Check(lambda series: series.empty or infer_dtype(series) in ("integer", "empty"), name="whole")
 _IS_EXACT = pa.Check(lambda value: isinstance(value, Fraction), element_wise=True, name="exact")
-TEXT = Holds("text", "string")
-FLAG = Holds("true or false", "boolean")
-WHOLE = Holds("whole number", None, (_IS_WHOLE,))
-EXACT = Holds("fraction", "object", (_IS_EXACT,))
-CHANCE = Holds("fraction, 0 to 1", "object", (_IS_EXACT, pa.Check.in_range(0, 1)))
-AS_TYPED = Holds("varies", "object")
-ANY_STAT = Holds("varies", None)
+TEXT = ColumnType("text", "string")
+FLAG = ColumnType("true or false", "boolean")
+WHOLE = ColumnType("whole number", None, (_IS_WHOLE,))
+EXACT = ColumnType("fraction", "object", (_IS_EXACT,))
+CHANCE = ColumnType("fraction, 0 to 1", "object", (_IS_EXACT, pa.Check.in_range(0, 1)))
+AS_TYPED = ColumnType("varies", "object")
+ANY_STAT = ColumnType("varies", None)
 _INFERRED = {"integer": "Int64", "string": "string", "boolean": "boolean"}
 
 
@@ -43,7 +43,7 @@ class Field(Generic[R]):
     """A column of results."""
 
     name: str
-    holds: Holds
+    holds: ColumnType
     help: str
     value: Callable[[R], Any]
     optional: bool = False

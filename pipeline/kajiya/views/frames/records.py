@@ -67,7 +67,7 @@ class Paid(NamedTuple):
     payment: Payment
 
 
-class Blow(NamedTuple):
+class MatchupRow(NamedTuple):
     attacker: str
     attack: Attack[Any]
     target: str | None
@@ -105,15 +105,15 @@ def payments(campaign: Campaign) -> Iterator[Paid]:
         yield from (Paid(event, payment) for payment in event.payments)
 
 
-def blows_at_nobody(campaign: Campaign) -> Iterator[Blow]:
+def blows_at_nobody(campaign: Campaign) -> Iterator[MatchupRow]:
     combat = campaign.game.combat
     bare = combat.guard_of(None)
     for character in campaign.state.active():
         for attack in ordered_attacks(campaign, character):
-            yield Blow(character.name, attack, None, bare, combat.matchup(attack, bare))
+            yield MatchupRow(character.name, attack, None, bare, combat.matchup(attack, bare))
 
 
-def blows_between_sides(campaign: Campaign) -> Iterator[Blow]:
+def blows_between_sides(campaign: Campaign) -> Iterator[MatchupRow]:
     combat = campaign.game.combat
     matchup = cache(combat.matchup)  # foes come in bands that are armed alike
     party, foes = campaign.state.active("pc"), campaign.state.active("npc")
@@ -122,4 +122,4 @@ def blows_between_sides(campaign: Campaign) -> Iterator[Blow]:
         for attacker in attackers:
             for attack in (attack for attack in ordered_attacks(campaign, attacker) if attack.ready):
                 for target, guard in guards:
-                    yield Blow(attacker.name, attack, target, guard, matchup(attack, guard))
+                    yield MatchupRow(attacker.name, attack, target, guard, matchup(attack, guard))

@@ -21,11 +21,11 @@ from kajiya.views.frames.declaration import (
     FLAG,
     TEXT,
     WHOLE,
+    ColumnType,
     Field,
     Frame,
-    Holds,
 )
-from kajiya.views.frames.records import AtSmith, Blow, OnShelf, Owned, Paid, Person
+from kajiya.views.frames.records import AtSmith, MatchupRow, OnShelf, Owned, Paid, Person
 from kajiya.workbook import cells
 from kajiya.workbook.rows import Row
 
@@ -35,7 +35,7 @@ def _capitalised(stat: Stat[Any]) -> str:
     return stat.name[0].upper() + stat.name[1:]
 
 
-def _holds(stat: Stat[Any]) -> Holds:
+def _holds(stat: Stat[Any]) -> ColumnType:
     """A stat that is typed in a column has that column's type."""
     dtype = None if isinstance(stat.source, str) else stat.source.kind.dtype
     return {"Int64": WHOLE, "string": TEXT, "boolean": FLAG}.get(dtype or "", ANY_STAT)
@@ -62,8 +62,8 @@ def _piece_stats(game: Game) -> list[Field[Owned]]:
     return list(map(field, by_name.values()))
 
 
-def _figures(game: Game) -> list[Field[Blow]]:
-    def field(name: str, heading: str) -> Field[Blow]:
+def _figures(game: Game) -> list[Field[MatchupRow]]:
+    def field(name: str, heading: str) -> Field[MatchupRow]:
         return Field(name, ANY_STAT, heading, lambda it: it.result.more.get(name), optional=True)
 
     return [field(name, heading) for name, heading in game.combat.figures.items()]
@@ -199,19 +199,19 @@ PAYMENTS: Frame[Paid] = Frame(
         *_place_of(lambda it: it.event.row),
     ],
 )
-_ATTACK: list[Field[Blow]] = [
+_ATTACK: list[Field[MatchupRow]] = [
     Field("attacker", TEXT, "A name from `characters`.", lambda it: it.attacker),
     Field("weapon", TEXT, "The attack, such as a sword, or a bow with one kind of arrow.",
           lambda it: it.attack.name),
     Field("id", TEXT, "The weapon's `id` in `gear`. Of several that attack alike, the first.",
           lambda it: it.attack.weapon or None, optional=True),
 ]
-_ODDS: list[Field[Blow]] = [
+_ODDS: list[Field[MatchupRow]] = [
     Field("hit", CHANCE, "The chance to hit.", lambda it: it.result.hit),
     Field("damage", WHOLE, "What the first hit takes off health, after armor. Missing where that is rolled.",
           lambda it: it.result.damage, optional=True),
 ]
-ATTACKS: Frame[Blow] = Frame(
+ATTACKS: Frame[MatchupRow] = Frame(
     "attacks", "One row for each attack of each character who has not retired, against no armor.",
     records.blows_at_nobody, [
         *_ATTACK,
@@ -219,7 +219,7 @@ ATTACKS: Frame[Blow] = Frame(
         *_ODDS,
     ], _figures,
 )
-MATCHUPS: Frame[Blow] = Frame(
+MATCHUPS: Frame[MatchupRow] = Frame(
     "matchups",
     "One row for each attack that a player character has in hand against each NPC, and the other way round. "
     "The blows are not aimed, and the retired are left out. `kajiya.odds` answers for any other pair.",

@@ -77,7 +77,7 @@ def fault(one: Defined, column: str, failure: FormulaError, subject: str) -> Pro
     return error(one.row.cell(column), f"For {subject}, {re.sub('^At ', 'at ', message)}")
 
 
-class Stats:
+class StatValues:
     """Those of an attack, whose circumstances are its cells. Pieces and characters add their own names."""
 
     def __init__(self, definition: Definition, owner: str, subject: str, cells: Mapping[str, object]) -> None:
@@ -137,7 +137,7 @@ class Stats:
         return self.get(name.name)
 
 
-class PieceStats(Stats):
+class PieceStats(StatValues):
     def __init__(self, definition: Definition, piece: Piece, holder: "CharacterStats | None") -> None:
         subject = f"{holder.subject}'s {piece.name}" if holder and holder.subject else piece.name
         super().__init__(definition, piece.entry.sheet, subject, piece.works_as.row.values)
@@ -198,7 +198,7 @@ def improved(value: Value, by: int) -> Value:
     return total
 
 
-class CharacterStats(Stats):
+class CharacterStats(StatValues):
     def __init__(self, definition: Definition, character: Character) -> None:
         super().__init__(definition, CHARACTERS, character.name, character.row.values)
         self.character = character
