@@ -195,6 +195,20 @@ def test_a_working_gun_counts_down_its_bases_shots_but_never_runs_out_early(besm
     assert shots_on_the_back(result, 1) == [left]
 
 
+def test_a_working_force_field_never_seems_to_drain_the_armor_that_it_passes_for(besm):
+    result = besm(
+        armor="Name | Level | Kind | Limiters | Base\nVest | 6 | | Charges 1\nBubble | 1 | force field | | Vest",
+        gear="Owner | Item | Slot | Hidden\nAiko | Bubble | Worn | working\nThug | Sword | Ready",
+        stock=None,
+        ledger=HEADINGS + "1 | Thug | attack | | Aiko",
+    )
+    before, after = (
+        [each.data.gear for each in handouts(load(result.path, day)) if each.name == "Aiko"] for day in (0, 1)
+    )
+    assert result.piece("Vest")["ar"] == 0
+    assert before == after != []
+
+
 def test_a_total_is_the_money_that_loot_finds(campaign):
     ledger = "Day | Who | Action | With | Total\n1 | Jiro | loot | Bandit | 4\n2 | Jiro | loot | Bandit | 9"
     result = campaign(ledger=ledger)
@@ -202,6 +216,8 @@ def test_a_total_is_the_money_that_loot_finds(campaign):
         ("104", "6"),
         ("113", "0"),
     ]
+    [warning] = result.warnings
+    assert warning.startswith("Ledger!E3: Total is 3 Hansatsu more than Bandit has.")
 
 
 def test_a_mistyped_weapon_brings_no_error_to_its_copies_blows(campaign):

@@ -208,7 +208,7 @@ def test_the_table_writes_what_happened(path):
 
 
 @pytest.mark.parametrize(
-    ("sold", "name", "kept"), [(80, "Tanto (undamaged)", 80), (78, "Tanto (2 lost)", 82)]
+    ("sold", "name", "kept"), [(80, "Tanto (undamaged)", 80), (78, "Tanto (78 of 80)", 82)]
 )
 def test_the_piece_that_was_sold_stays_sold_when_its_durability_is_changed(path, sold, name, kept):
     gear = "Owner | Item | Qty\nJiro | Tanto | 2"
@@ -217,6 +217,19 @@ def test_the_piece_that_was_sold_stays_sold_when_its_durability_is_changed(path,
     assert written(path, "Item") == [(name,)]
     save(path, worn, gear=gear, weapons=NVS["weapons"].replace("| 8   | 80 ", "| 8   | 82 "))
     assert [piece["lie"] for piece in kajiya.show(path)["characters"][1]["gear"]] == [kept]
+
+
+def test_so_does_one_whose_points_left_were_typed_and_a_doubt_is_an_error(path):
+    def saved(full, twin=""):
+        weapons = NVS["weapons"].replace("| 8   | 80 ", f"| 8   | {full} ")
+        return save(
+            path, gear=f"Owner | Item | LiE\nJiro | Tanto | 50\nJiro | Tanto | {twin}", weapons=weapons
+        )
+
+    Session.open(saved(80)).record("a", SALE | {"Item": "Tanto (50)"})
+    assert [piece["lie"] for piece in kajiya.show(saved(82))["characters"][1]["gear"]] == [82]
+    [doubt] = kajiya.check(saved(82, twin=82 - 30))
+    assert (doubt.severity, doubt.file) == ("error", "war.table/0001.xlsx")
 
 
 def test_only_this_encounters_money_is_offered_for_splitting(path):

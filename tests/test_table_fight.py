@@ -252,6 +252,22 @@ def test_the_arrows_left_are_those_of_every_stack(campaign):
     assert (left["Yumi + Arrow"], left["Yumi + Bodkin"]) == (17, 2)
 
 
+def test_a_stack_of_guns_counts_down_one_shot_at_a_time(besm):
+    def left(fired):
+        result = besm(
+            weapons="Name | Level | Limiters\nSword | 3 | Ammo 2",
+            gear="Owner | Item | Slot | Qty\nAiko | Sword | Ready | 3",
+            stock=None,
+            ledger="Who | Action | With | Detail\n" + "Aiko | attack | Thug | miss\n" * fired,
+        )
+        campaign = load(result.path)
+        return campaign.game.combat.in_hand(campaign.state.characters["aiko"], campaign.state.catalogue)[
+            0
+        ].shots
+
+    assert [left(fired) for fired in (1, 2, 4, 8)] == [8, 7, 5, 1]
+
+
 def test_a_custom_bow_counts_all_that_it_will_shoot(custom):
     weapons = "Name | Dice | Ammo\nSword | 1d8\nDagger | 1d4\nBow | 1d6 | Arrow, Bolt"
     gear = "Owner | Item | Slot | Qty\nAiko | Bow | Ready\nAiko | Arrow | | 5\nAiko | Bolt | | 3"

@@ -11,7 +11,7 @@ import pytest
 from pandera.errors import SchemaError
 
 import kajiya
-from campaigns import EXAMPLES, NVS, ROOT
+from campaigns import CUSTOM, EXAMPLES, NVS, ROOT
 from kajiya.model.stats import Stat
 from kajiya.stages.load import load
 from kajiya.views.frames.declaration import plain_rows
@@ -85,6 +85,14 @@ def test_attacks_of_one_name_are_told_apart_by_their_pieces(campaign):
     tables = kajiya.tables(campaign(gear=gear).path)
     joined = tables["attacks"].merge(tables["gear"], on="id")
     assert rows(joined, "slot damage") == [["Main", 20 + 3], ["Sub 1", 30 + 3]]
+
+
+def test_a_stat_that_is_worked_out_keeps_its_type_among_its_choices(custom):
+    stats = (
+        CUSTOM["stats"].rstrip()
+        + "\n\nFor | Stat | Formula | Choices\nCharacters | Strong | STR > 1 | yes, no"
+    )
+    assert list(kajiya.tables(custom(stats=stats).path)["characters"]["Strong"]) == [True, False, False]
 
 
 def test_an_earlier_day_and_an_empty_table(campaign):

@@ -1,5 +1,6 @@
 """Which of a character's pieces a cell names."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from kajiya.words import listed, shown
 
 _GROUPS = {term(name): sheets for name, sheets in GROUPS.items()}
 _MOST_BRACKETS = 8
+_LEFT_OF_FULL = re.compile(r"([0-9]{1,18})of([0-9]{1,18})")
 
 
 @dataclass(frozen=True)
@@ -140,14 +142,16 @@ class _Request:
 def _named(step: Step, holder: Holder, name: str, column: str) -> list[Piece]:
     """The pieces of that name, narrowed by any marks in brackets after it: `Katana (AtP 25) (stowed)`."""
     wanted = key(name)
-    marks: set[str] = set()
+    marks: list[str] = []
     for _ in range(_MOST_BRACKETS):
         if found := _called(step, holder, wanted, column):
-            return [p for p in found if not marks or marks <= set(map(key, _marks(step, p)))]
+            for mark in marks:
+                found = _marked(step, found, mark)
+            return found
         wanted, _, mark = wanted.rpartition("(")
         if not wanted or not mark.endswith(")"):
             break
-        marks.add(mark[:-1])
+        marks.append(mark[:-1])
     return []
 
 
@@ -173,17 +177,29 @@ def _marks(step: Step, piece: Piece) -> list[str]:
     named = [f"{name} {shown(value)}" for name, value in figures]
     if not durability:
         return [piece.slot or STOWED, *named]
-    return [str(durability.left), piece.slot or STOWED, *named, _points_lost(durability)]
+    return [str(durability.left), piece.slot or STOWED, *named, _wear_mark(durability)]
 
 
-def _points_lost(durability: Durability) -> str:
-    return f"{durability.full - durability.left} lost" if durability.left < durability.full else "undamaged"
+def _wear_mark(durability: Durability) -> str:
+    return f"{durability.left} of {durability.full}" if durability.left < durability.full else "undamaged"
 
 
-def by_points_lost(step: Step, piece: Piece, name: str) -> str:
-    """`Yari (2 lost)` for `Yari (68)`. It means the same piece after a change to the Yari's durability."""
+def with_lasting_mark(step: Step, piece: Piece, name: str) -> str:
+    """`Yari (68 of 70)` for `Yari (68)`. It means the same piece after a change to the Yari's durability."""
     durability = step.game.wear.durability(piece)
-    return name.replace(f"({durability.left})", f"({_points_lost(durability)})") if durability else name
+    return name.replace(f"({durability.left})", f"({_wear_mark(durability)})") if durability else name
+
+
+def _marked(step: Step, pieces: list[Piece], mark: str) -> list[Piece]:
+    """Once the full durability is changed, a piece that was at 68 of 70 has either 68 left or 2 lost."""
+    exact = [piece for piece in pieces if mark in map(key, _marks(step, piece))]
+    if exact or not (then := _LEFT_OF_FULL.fullmatch(mark)):
+        return exact
+    left, full = map(int, then.groups())
+    now = ((piece, step.game.wear.durability(piece)) for piece in pieces)
+    return [
+        piece for piece, has in now if has and has.full != full and has.left in (left, left + has.full - full)
+    ]
 
 
 def _pick(step: Step, holder: Holder, request: _Request, candidates: Sequence[Piece]) -> list[Piece]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kajiya.ledger.actions.encounters import name_to_loot
 from kajiya.ledger.actions.smithing import on_a_budget
 from kajiya.ledger.apply import apply, on_day
-from kajiya.ledger.choosing import by_points_lost, names_for
+from kajiya.ledger.choosing import names_for, with_lasting_mark
 from kajiya.ledger.entry import LedgerEntry
 from kajiya.ledger.everyone import party
 from kajiya.ledger.names import encounters, means
@@ -106,11 +106,11 @@ def _names(state: LedgerState, row: Row, event: Event) -> Iterator[tuple[str, li
             piece = holding.gear[key(row[column])]
             name, *marked = names_for(step, piece, piece.entry.name)
             by_slot = f"{name} ({piece.slot or STOWED})"  # which no edit of the catalogue changes
-            marked = [by_points_lost(step, piece, each) for each in marked]
+            marked = [with_lasting_mark(step, piece, each) for each in marked]
             yield column, [*filter(None, [piece.label]), name, by_slot, *marked]
         elif holding and "(" in (row[column] or ""):
             theirs = (change.before for change in event.changes if change.owner == holding.name)
             if first := next(filter(None, theirs), None):
-                yield column, [by_points_lost(step, first, row[column])]
+                yield column, [with_lasting_mark(step, first, row[column])]
     if event.blow and not row["Item"]:
         yield "Item", [event.blow.attack]

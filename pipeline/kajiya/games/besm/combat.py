@@ -79,7 +79,10 @@ def _attack(book: Rulebook, piece: Piece, owner: Character | None) -> Attack[Str
     if strike.design.having(lambda rule: rule.fails_each) and (health := gear.durability(piece)):
         strike = strike._replace(health=health.left)
     ready = bool(piece.slot or not owner) and shots != 0
-    return Attack(piece.name, strike, ready, weapon=piece.id, shots=shots and shots * piece.qty)
+    if shots and owner:  # a stack comes apart as its pieces are fired
+        twins = [p for p in owner.gear if (p.entry, p.name, p.slot) == (piece.entry, piece.name, piece.slot)]
+        shots = gear.shots_in(twins) or shots
+    return Attack(piece.name, strike, ready, weapon=piece.id, shots=shots)
 
 
 def _recorded(attack: Attack[Strike], guard: Guard[Defence], told: RecordedAttack, report: Report) -> Outcome:

@@ -44,7 +44,7 @@ def as_known(piece: Piece) -> Piece:
     if not piece.working:
         return piece
     seen = HEALTH.as_known(piece).with_state(drained=0)
-    if seen.is_goods or not (shots := shots_left(seen)) or is_a_field(seen):
+    if piece.entry.sheet != WEAPONS or not (shots := shots_left(seen)):
         return seen
     has_run_out = shots_left(piece) == 0
     return seen.with_state(drained=shots if has_run_out else min(state(piece).drained, shots - 1))
@@ -108,6 +108,13 @@ def shots_left(piece: Piece) -> int | None:
     """House: Ammo and Charges give the most of their range."""
     limits = [m.rule.shots[: m.count][-1] for m in design(piece).having(lambda rule: rule.shots)]
     return max(0, min(limits) - state(piece).drained) if limits else None
+
+
+def shots_in(pieces: Sequence[Piece]) -> int:
+    """Together, without those that are broken or at the smith."""
+    return sum(
+        (shots_left(piece) or 0) * piece.qty for piece in pieces if not (piece.stay or is_broken(piece))
+    )
 
 
 def rested(piece: Piece, levels: int | None) -> Piece:

@@ -102,8 +102,8 @@ def _tracks(character: Character) -> list[Supply]:
     energy = characters.derived(character).energy
     shots: dict[str, int] = {}
     for piece in character.gear:
-        if not piece.is_goods and not piece.stay and (left := gear.shots_left(piece)) is not None:
-            shots[piece.name] = shots.get(piece.name, 0) + left * piece.qty * (not gear.is_broken(piece))
+        if not piece.is_goods and not piece.stay and gear.shots_left(piece) is not None:
+            shots[piece.name] = shots.get(piece.name, 0) + gear.shots_in([piece])
     by_pencil = [Supply("Energy", energy, energy, is_counted=False)] if energy > 0 else []
     return by_pencil + [Supply(*pair) for pair in sorted(shots.items())]
 

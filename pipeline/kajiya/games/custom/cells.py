@@ -26,6 +26,9 @@ _MORE = re.compile(
 )
 """What the words add: more dice, a number at the very end, or one such as the 2 of "+ 2 fire"."""
 _SOMETIMES = re.compile(r"(?i)\b(vs|versus|against|if|when|unless|on (a )?(crit|nat|fail|charge)\w*)\b")
+_ONLY_A_CONDITION = re.compile(
+    r"(?i)([a-z]+ )?(damage )?\(?(vs|versus|against|if|when|on (a )?crit\w*)\b(?!\.? [AD]C\b)[^\d,;]*"
+)
 _LAST_DICE = re.compile(rf"(?P<before>.*{DIE}.*?) ?\+ ?{DIE}(?:{_SIGN}[0-9]+)?")
 _AVERAGE = re.compile(rf"[0-9]+ \(({DIE}(?:{_SIGN}[0-9]{{1,9}})?)\)")
 """A stat block's "10 (3d6)"."""
@@ -65,22 +68,16 @@ def _stat(raw: object, _money: object) -> Value:
     return typed
 
 
-def _without_asides(words: str) -> str:
-    """Of a bracket, all that is kept is that it states a condition."""
-    bare = _AVERAGE.sub(r"\1", words)
-    return re.sub(r"\((.*?)\)", lambda aside: "if" if _SOMETIMES.match(aside[1]) else "", bare)
-
-
 def _always_rolled(figure: str, words: str) -> str:
     """The figure without the 1d6 of "1d8 + 1d6 vs undead"."""
-    about_it = re.split("[,;]", _MORE.split(_without_asides(words))[0])[0]
     several = _LAST_DICE.fullmatch(figure)
-    return several["before"] if several and _SOMETIMES.search(about_it) else figure
+    return several["before"] if several and _ONLY_A_CONDITION.fullmatch(words) else figure
 
 
 def _added_by(words: str) -> list[str]:
     """Not what is added only now and then, as in "+1d6 fire vs undead" and "on a crit +1d6"."""
-    plain = _without_asides(words)
+    bare = _AVERAGE.sub(r"\1", words)
+    plain = re.sub(r"\((.*?)\)", lambda aside: "if" if _SOMETIMES.match(aside[1]) else "", bare)
     found, added = list(_MORE.finditer(plain)), []
     for this, following in zip_longest(found, found[1:]):
         before = re.split("[,;]", plain[: this.start()])[-1]

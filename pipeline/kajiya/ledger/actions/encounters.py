@@ -133,7 +133,13 @@ def loot(step: Step) -> None:
         elif body.money > 0:
             step.move_money(body, step.purse(), body.money)
             taken = True
-    if not taken:
+    if total:
+        message = (
+            f"Total is {step.money.show(total)} more than {step.entry.with_} has. It is paid all the same. "
+            "Clear Total to take only what is there, or set Override to yes."
+        )
+        step.warn("Total", message, about=subjects.money(step.entry.with_))
+    elif not taken:
         step.warn(
             "With", f"{step.entry.with_} has nothing left to take.", about=subjects.all_gear(step.entry.with_)
         )

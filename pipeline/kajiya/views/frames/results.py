@@ -36,8 +36,8 @@ def _capitalised(stat: Stat[Any]) -> str:
 
 
 def _holds(stat: Stat[Any]) -> ColumnType:
-    """A stat that is typed in a column has that column's type."""
-    dtype = None if isinstance(stat.source, str) else stat.source.kind.dtype
+    """A stat that is typed in a column has its type, unless that lists choices, which a formula may make."""
+    dtype = None if isinstance(stat.source, str) or stat.source.choices else stat.source.kind.dtype
     return {"Int64": WHOLE, "string": TEXT, "boolean": FLAG}.get(dtype or "", ANY_STAT)
 
 
