@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,7 +118,9 @@ class Bench:
 
     def check(self):
         books = [generate.write(self.folder / f"{n}.xlsx", generate.sheets(60, n)) for n in (10_000, 100_000)]
-        short, long = (timed(*KAJIYA, "check", book) for book in books)
+        programs = [KAJIYA, *[[EARLIER]] * bool(EARLIER)]
+        short = timed(*KAJIYA, "check", books[0], times=3)
+        long, *earlier = in_turns(3, *(partial(timed, *program, "check", books[1]) for program in programs))
         ratio("`check` on 100,000 rows, against 10,000", long.seconds, short.seconds, 12)
         ratio(
             "The same, against a bare openpyxl read",
@@ -127,10 +129,9 @@ class Bench:
             3,
         )
         memory("Its memory", long, 600)
-        if EARLIER:
-            earlier = timed(EARLIER, "check", books[1])
-            ratio("The same check, against an earlier Kajiya's", long.seconds, earlier.seconds, 1)
-            memory("Its memory, against that Kajiya's", long, round(earlier.megabytes) + 1)
+        if earlier:
+            ratio("The same check, against an earlier Kajiya's", long.seconds, earlier[0].seconds, 1)
+            memory("Its memory, against that Kajiya's", long, round(earlier[0].megabytes) + 1)
 
     def importing(self):
         def run(source):

@@ -70,7 +70,7 @@ def _gear(campaign: Campaign, new: Sequence[Event]) -> Iterator[Line]:
             first = (earlier and earlier.before) or before
             if change.owner != change.new_owner:  # how another wore it is no news
                 first = replace(first, slot=None)
-            followed[after.id] = replace(change, before=first, owner=change.new_owner)
+            followed[after.id] = change._replace(before=first, owner=change.new_owner)
     for verb, sign in (("Got", 1), ("Parted with", -1)):
         names: dict[str, list[str]] = {}
         for (who, name), count in counts.items():
@@ -80,7 +80,7 @@ def _gear(campaign: Campaign, new: Sequence[Event]) -> Iterator[Line]:
     for change in followed.values():
         if change.after:
             text = events.what_changed(campaign.game, change)
-            if text != events.what_changed(campaign.game, replace(change, before=change.after)):
+            if text != events.what_changed(campaign.game, change._replace(before=change.after)):
                 yield change.owner, f"{change.after.name}: {text}"
 
 

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kajiya.ledger import subjects
 from kajiya.ledger.entry import LedgerEntry
@@ -23,8 +23,7 @@ _MOST_BRACKETS = 8
 _LEFT_OF_FULL = re.compile(r"([0-9]{1,18})of([0-9]{1,18})")
 
 
-@dataclass(frozen=True)
-class PieceQuery:
+class PieceQuery(NamedTuple):
     """What an action wants, where a name fits several pieces."""
 
     prefer: Literal["stowed", "equipped", "at the smith"] | None = None
@@ -131,8 +130,7 @@ def names_for(step: Step, piece: Piece, name: str) -> list[str]:
     return [name + "".join(some) for size in range(3) for some in combinations(marks, size)]
 
 
-@dataclass(frozen=True)
-class _Request:
+class _Request(NamedTuple):
     name: str
     column: str
     qty: int
@@ -254,7 +252,7 @@ def _without_notes(step: Step, piece: Piece) -> Piece:
 
 def _kit(step: Step, holder: Holder, kit: Kit, qty: int, query: PieceQuery) -> list[Piece]:
     """Whichever of a kit's parts the holder has."""
-    query = replace(query, prefer=query.prefer or "equipped")
+    query = query._replace(prefer=query.prefer or "equipped")
     needed: dict[str, int] = {}
     for part in kit.parts:
         needed[part.item] = needed.get(part.item, 0) + part.qty * qty
@@ -270,7 +268,7 @@ def _kit(step: Step, holder: Holder, kit: Kit, qty: int, query: PieceQuery) -> l
         ]
         if have := min(count, sum(piece.qty for piece in owned)):
             complete = complete or have == count
-            request = _Request(item, "Item", have, replace(query, suits=PieceQuery().suits))
+            request = _Request(item, "Item", have, query._replace(suits=PieceQuery().suits))
             picked |= {piece.id: piece for piece in _pick(step, holder, request, owned)}
     if not picked:
         raise _not_owned(step, holder, kit.name, "Item")

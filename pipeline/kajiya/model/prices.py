@@ -9,12 +9,12 @@ from kajiya.model.records import Catalogue, Entry, Kit, Piece, Shop, StockLine
 
 def rounded_up(game: Game, amount: Fraction) -> Fraction:
     coin: Fraction = game.settings["Smallest coin"]
-    return ceil(amount / coin) * coin
+    return -(-amount // coin) * coin
 
 
 def rounded_down(game: Game, amount: Fraction) -> Fraction:
     coin: Fraction = game.settings["Smallest coin"]
-    return floor(amount / coin) * coin
+    return amount // coin * coin
 
 
 def list_price(catalogue: Catalogue, item: Entry | Kit) -> Fraction | None:
@@ -66,7 +66,7 @@ def _full_points(game: Game, piece: Piece) -> int:
 
 
 def repair_days(shop: Shop, points: int) -> int:
-    return ceil(Fraction(points) / Fraction(shop["Repair speed"]))
+    return ceil(points / Fraction(shop["Repair speed"]))
 
 
 def repair_quote(game: Game, shop: Shop, piece: Piece, points: int) -> tuple[Fraction, int]:

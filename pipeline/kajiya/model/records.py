@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kajiya.names import key
 from kajiya.workbook.rows import Row
@@ -335,8 +335,7 @@ class State:
         ]
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """What one row did to one piece. `before` is None for a new piece, `after` for one that is gone."""
 
     before: Piece | None
@@ -349,8 +348,7 @@ class Change:
     """The id of the stack that it went into."""
 
 
-@dataclass(frozen=True, slots=True)
-class Payment:
+class Payment(NamedTuple):
     who: str
     amount: Fraction
     """Negative when spent."""

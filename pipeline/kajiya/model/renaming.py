@@ -42,8 +42,7 @@ def in_names_of(state: State, event: Event) -> Event:
     return replace(
         event,
         changes=tuple(
-            replace(
-                c,
+            c._replace(
                 before=piece(c.before),
                 after=piece(c.after),
                 owner=now(c.owner),
@@ -51,7 +50,7 @@ def in_names_of(state: State, event: Event) -> Event:
             )
             for c in event.changes
         ),
-        payments=tuple(replace(payment, who=now(payment.who)) for payment in event.payments),
+        payments=tuple(payment._replace(who=now(payment.who)) for payment in event.payments),
         shops=tuple((shop(before), shop(after)) for before, after in event.shops),
         wounds=tuple(
             Wound(*(replace(who, name=now(who.name)) for who in (wound.before, wound.after)))

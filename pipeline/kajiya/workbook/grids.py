@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
-from xml.etree.ElementTree import iterparse
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
@@ -24,7 +23,6 @@ from kajiya.workbook.files import SAVE_AS, File
 
 MAX_UNZIPPED_MB = 500
 MAX_ROWS = 250_000
-_MERGE_TAG = f"{{{SHEET_MAIN_NS}}}mergeCell"
 _INLINE_TAG = f"{{{SHEET_MAIN_NS}}}is"
 _SHORTEST_ROW = len("<row><c><v>1</v></c></row>")
 _LAST_DATE = 2_958_465  # the end of the year 9999
@@ -84,13 +82,12 @@ class Xlsx:
             if self._is_plainly_too_long(title):
                 raise self._too_long(title)
             parser = _Parser(self._reader, self._styles, grid)
-            for _, element in iterparse(source):  # safe: `_screen` has refused entities
+            for element in parts.rows_and_merges(source):  # safe: `_screen` has refused entities
                 if element.tag == ROW_TAG:
                     parser.add_row(element)
-                    element.clear()
                     if len(grid.rows) > MAX_ROWS + 1:  # and the header
                         raise self._too_long(title)
-                elif element.tag == _MERGE_TAG:
+                else:
                     _spread(grid, element.attrib["ref"])
         return grid
 
@@ -99,6 +96,9 @@ class Xlsx:
         if archive.getinfo(part).file_size < MAX_ROWS * _SHORTEST_ROW:
             return False
         with archive.open(part) as source:
+            if parts.count_rows(source) <= MAX_ROWS:
+                return False
+            source.seek(0)
             return parts.surely_more_rows(source, self._reader.shared_strings, MAX_ROWS + 1)
 
     def _too_long(self, title: str) -> CampaignError:

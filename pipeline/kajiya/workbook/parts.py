@@ -2,17 +2,17 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import IO
-from xml.etree.ElementTree import Element, iterparse, parse
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, iterparse, parse
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.xml.constants import ARC_ROOT_RELS, ARC_STYLE, REL_NS, SHEET_MAIN_NS
 
 _NS = f"{{{SHEET_MAIN_NS}}}"
-_TEXT = f"{_NS}t"
+_TEXT, _ROW = f"{_NS}t", f"{_NS}row"
 _STRICT = b"http://purl.oclc.org/ooxml/"
 _STRICT_NAMES = {b"spreadsheetml/main": SHEET_MAIN_NS, b"officeDocument/relationships": REL_NS}
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -71,6 +71,20 @@ def shared_strings(source: IO[bytes]) -> list[str]:
     return strings
 
 
+def rows_and_merges(source: IO[bytes]) -> Iterator[Element]:
+    """A sheet's rows, a few at a time, and then its merges. `iterparse` would stop at every cell too."""
+    builder = TreeBuilder()
+    parser, so_far = XMLParser(target=builder), builder.start("file", {})
+    while chunk := source.read(2**16):
+        parser.feed(chunk)
+        for rows in so_far.iterfind(f"*/{_NS}sheetData"):
+            yield from (row for row in rows[:-1] if row.tag == _ROW)  # the last may be unfinished
+            del rows[:-1]
+    parser.close()
+    yield from so_far.iter(_ROW)
+    yield from so_far.iter(f"{_NS}mergeCell")
+
+
 @dataclass
 class Styles:
     """The numbers of the cell styles that show a number as something else."""
@@ -102,6 +116,11 @@ def read_styles(archive: zipfile.ZipFile) -> Styles:
             if found:
                 group.add(number)
     return styles
+
+
+def count_rows(source: IO[bytes]) -> int:
+    """Filled or not, give or take a few."""
+    return sum(chunk.count(b"</row>") for chunk in iter(lambda: source.read(2**22), b""))
 
 
 def surely_more_rows(source: IO[bytes], strings: Sequence[str], limit: int) -> bool:

@@ -22,10 +22,10 @@ _PP = Column("PP", cells.WHOLE, "The Pierce Probability.", least=0)
 _ROLL = Column("Detail", cells.TEXT, "The player's result.", choices=("won", "lost"))
 
 
-def _after_strikes(step: Step, holder: Holder, piece: Piece, loss: int, times: int) -> Piece:
+def _after_strikes(step: Step, holder: Holder, form: Form, loss: int, times: int) -> Piece:
     """Each strike at the limit needs a break roll before it (G33), which one row has no room for."""
-    left, loss = gear.lie_left(piece), loss * Form(step.settings, piece, holder.without_gear).wear_times
-    if gear.status(piece) == AT_LIMIT:
+    piece, loss = form.piece, loss * form.wear_times
+    if not (left := gear.lie_left(piece)) and gear.status(piece) == AT_LIMIT:
         skipped = times - (gear.state(piece).roll == "won")
     else:
         skipped = times - (rules.strikes_to_lose(left, loss) or times)
@@ -38,9 +38,9 @@ def clash(step: Step) -> None:
     holder, times = step.character(), step.whole_amount(_TIMES)
     for piece in struck(step, holder):
         if times:
-            own = Form(step.settings, piece, holder.without_gear).klass
-            met, _ = _opponent(step, own, times * piece.qty)
-            step.change(holder, piece, _after_strikes(step, holder, piece, CLASH[own][met], times))
+            own = Form(step.settings, piece, holder.without_gear)
+            met, _ = _opponent(step, own.klass, times * piece.qty)
+            step.change(holder, piece, _after_strikes(step, holder, own, CLASH[own.klass][met], times))
 
 
 def pierce(step: Step) -> None:
@@ -51,9 +51,9 @@ def pierce(step: Step) -> None:
             raise RowError("Item", f"{piece.name} is not armor. Item is the armor that was pierced.")
         if not times:
             continue
-        own = Form(step.settings, piece, holder.without_gear).klass
+        own = Form(step.settings, piece, holder.without_gear)
         typed = None if step.entry.with_ and _rival(step) else _typed_pp(step)
-        met, pp = (BASIC, typed) if typed is not None else _opponent(step, own, times * piece.qty)
+        met, pp = (BASIC, typed) if typed is not None else _opponent(step, own.klass, times * piece.qty)
         if pp is None and gear.def_left(piece):
             message = f"The PP is not known, so {piece.name} loses no DEF."
             step.warn("Detail", f"{message} Name the weapon, or type its PP.")
@@ -62,7 +62,7 @@ def pierce(step: Step) -> None:
             step.warn(
                 "Detail", f"{message} The row is applied anyway. If it was a plain hit, make it a clash."
             )
-        after = _after_strikes(step, holder, piece, CLASH[own][met] + 1, times)
+        after = _after_strikes(step, holder, own, CLASH[own.klass][met] + 1, times)
         step.change(holder, piece, gear.pierced(after, (pp or 0) * times))
 
 
@@ -96,7 +96,7 @@ def _opponent(step: Step, own: str, times: int) -> tuple[str, int | None]:
         owner = rival.character if piece.works_as["Ammo"] or piece.works_as.base else rival.without_gear
         form = Form(step.settings, piece, owner, catalogue)
         pp = _pp(form)
-        step.change(rival, piece, _after_strikes(step, rival, piece, CLASH[form.klass][own], times))
+        step.change(rival, piece, _after_strikes(step, rival, form, CLASH[form.klass][own], times))
         return form.klass, pp
     if (entry := catalogue.entries.get(key(catalogue.name_now(detail)))) and entry.sheet != GOODS:
         form = Form(step.settings, step.game.new_piece(entry), None, catalogue)

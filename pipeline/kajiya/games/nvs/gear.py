@@ -31,6 +31,9 @@ class PieceState:
     refined_before: int = 0
     lore: tuple[tuple[str, str], ...] = ()
 
+    def left_of(self, full_lie: int) -> int:
+        return 0 if self.broken or self.lie_lost > full_lie else full_lie - self.lie_lost
+
 
 def state(piece: Piece) -> PieceState:
     return piece.state  # type: ignore[return-value]
@@ -91,8 +94,7 @@ def full_lie(piece: Piece) -> int:
 
 
 def lie_left(piece: Piece) -> int:
-    now = state(piece)
-    return 0 if now.broken else max(0, full_lie(piece) - now.lie_lost)
+    return state(piece).left_of(full_lie(piece))
 
 
 def def_left(piece: Piece) -> int:
@@ -100,7 +102,10 @@ def def_left(piece: Piece) -> int:
 
 
 def durability(piece: Piece) -> Durability | None:
-    return None if piece.is_goods or piece.is_innate else Durability(lie_left(piece), full_lie(piece))
+    if piece.is_goods or piece.is_innate:
+        return None
+    now, full = state(piece), full_lie(piece)
+    return Durability(now.left_of(full), full)
 
 
 def status(piece: Piece) -> str:
@@ -119,10 +124,11 @@ def worn(house: Settings, piece: Piece, amount: int) -> Piece:
     """One or more strikes. A doomed piece breaks on any; one at its limit is owed a new roll."""
     if piece.is_innate:
         return piece
-    left = max(0, lie_left(piece) - amount)
-    if status(piece) in (DOOMED, BROKEN) or (house["Break at zero"] and not left):
+    had = state(piece).left_of(full := full_lie(piece))
+    left = max(0, had - amount)
+    if not left and (house["Break at zero"] or status(piece) in (DOOMED, BROKEN)):
         return smashed(piece)
-    return piece.with_state(lie_lost=full_lie(piece) - left, roll=None)
+    return piece.with_state(lie_lost=full - left, roll=None)
 
 
 def pierced(piece: Piece, pp: int) -> Piece:

@@ -46,7 +46,7 @@ def stow(step: Step) -> None:
 
 
 def in_action(step: Step) -> PieceQuery:
-    """What a combat action wants."""
+    """Prefers a piece that is equipped, wears and is not broken."""
     return PieceQuery(
         "equipped", lambda piece: _wears(step, piece) and step.game.wear.status(piece) != BROKEN
     )
@@ -61,9 +61,10 @@ def struck(step: Step, holder: Holder) -> list[Piece]:
 
 
 def check_whole(step: Step, holder: Holder, piece: Piece, column: str) -> None:
-    if not _wears(step, piece):
+    wear = step.game.wear
+    if wear.durability(piece) is None:
         raise RowError(column, f"{piece.name} does not wear or break. To get rid of it, use lose.")
-    if step.game.wear.status(piece) == BROKEN:
+    if wear.status(piece) == BROKEN:
         cure = "Have it repaired first, or remove this row."
         step.limit(
             column,

@@ -152,7 +152,7 @@ def _leave(step: Step, holder: Holder, piece: Piece, shop: Shop, work: Work, day
     ready = start + (days if step.entry.days is None else step.entry.days)
     job = Job(step.entry.action, work, shop.name, step.entry.day, ready, step.entry.row)
     stay = Stay(job.shop, job.ready, piece.stay.slot if piece.stay else piece.slot)
-    left = replace(piece, slot=None, jobs=(*piece.jobs, job), stay=stay)
+    left = evolved(piece, slot=None, jobs=(*piece.jobs, job), stay=stay)
     if job.ready > step.entry.day:
         step.state = evolved(step.state, due=tuple(sorted({*step.state.due, job.ready})))
     else:
@@ -177,7 +177,7 @@ def finish_next_day(state: LedgerState) -> tuple[LedgerState, list[Event]]:
 
 def _finished(step: Step, holder: Holder, piece: Piece) -> Piece:
     while piece.jobs and piece.jobs[0].ready <= step.entry.day:
-        piece = replace(piece.jobs[0].work.done_to(piece), jobs=piece.jobs[1:])
+        piece = evolved(piece.jobs[0].work.done_to(piece), jobs=piece.jobs[1:])
     if piece.jobs or step.settings["Collect from smith"] == "by hand":
         return piece
     return _returned(step, holder, piece)
@@ -187,7 +187,7 @@ def _returned(step: Step, holder: Holder, piece: Piece) -> Piece:
     slot = piece.stay.slot if piece.stay else None
     never_left = slot and holder.gear[piece.id].slot == slot
     keeps = slot and (never_left or placing.free(step, holder, [slot]))
-    return replace(piece, jobs=(), stay=None, slot=slot if keeps else None)
+    return evolved(piece, jobs=(), stay=None, slot=slot if keeps else None)
 
 
 def collect(step: Step) -> None:
