@@ -106,6 +106,17 @@ def assert_inside_cards(page, chars):
         assert not (boxes and story) or max(story) < min(boxes) - 14
 
 
+def with_long_text(campaign, text, stock):
+    return campaign(
+        weapons=NVS["weapons"]
+        + f"\nName | AtP | LiE | Mas | Vel | CoA | Description\nLong | 1 | 1 | 1 | 1 | 1 | {text}",
+        characters=NVS["characters"] + f"\nName | Description\nOgre | {text}",
+        gear="Owner | Item | Slot\nAiko | Long | Main",
+        stock=stock,
+        ledger=f"Who | Action | Detail\nAiko | note | {text}",
+    )
+
+
 @pytest.mark.usefixtures("printed_afresh")
 def test_text_without_a_space_is_whole_and_its_layout_grows_in_proportion(campaign, monkeypatch, engine):
     """The work is counted in the characters that are handed to Pango."""
@@ -123,14 +134,7 @@ def test_text_without_a_space_is_whole_and_its_layout_grows_in_proportion(campai
     for length in (4000, 8000):
         text = "ξ&ψ<ω" * (length // 5)
         work.append(0)
-        out = campaign(
-            weapons=NVS["weapons"]
-            + f"\nName | AtP | LiE | Mas | Vel | CoA | Description\nLong | 1 | 1 | 1 | 1 | 1 | {text}",
-            characters=NVS["characters"] + f"\nName | Description\nOgre | {text}",
-            gear="Owner | Item | Slot\nAiko | Long | Main",
-            stock="Shop | Item\nForge | Long",
-            ledger=f"Who | Action | Detail\nAiko | note | {text}",
-        ).build(engine=engine, only=names)
+        out = with_long_text(campaign, text, "Shop | Item\nForge | Long").build(engine=engine, only=names)
     assert work[1] <= 2.5 * work[0] and (work[0] > 0) == (engine == "weasyprint")
     for name in names:
         assert text in re.sub("[^ξψω&<]", "", pdfs.text(out / name)), name
@@ -173,14 +177,9 @@ def test_a_full_suit_fits_on_one_page(campaign, engine):
 
 def test_a_row_taller_than_a_page(campaign, engine):
     story = " ".join(f"w{n:04}" for n in range(1500))
-    out = campaign(
-        weapons=NVS["weapons"]
-        + f"\nName | AtP | LiE | Mas | Vel | CoA | Description\nLong | 1 | 1 | 1 | 1 | 1 | {story}",
-        characters=NVS["characters"] + f"\nName | Description\nOgre | {story}",
-        gear="Owner | Item | Slot\nAiko | Long | Main",
-        stock="Shop | Item\nForge | Long\nForge | Katana",
-        ledger=f"Who | Action | Detail\nAiko | note | {story}",
-    ).build(engine=engine, only=WITH_LONG_TEXT)
+    out = with_long_text(campaign, story, "Shop | Item\nForge | Long\nForge | Katana").build(
+        engine=engine, only=WITH_LONG_TEXT
+    )
     for name in WITH_LONG_TEXT:
         path = out / name
         assert len(pdfs.pages(path)) > 1

@@ -10,9 +10,6 @@ from kajiya.model.records import Catalogue, Character, Event, Piece
 from kajiya.names import key
 from kajiya.workbook.rows import Row
 
-_TAGGED_BY = attrgetter("entry", "hidden", "label", "slot", "stay")
-"""All that decides the tags of a piece that is in a slot."""
-
 
 def _tags(piece: Piece) -> set[Hashable]:
     """Every way in which a piece is looked for."""
@@ -81,9 +78,8 @@ class Inventory:
     def with_changed(self, piece: Piece) -> "Inventory":
         """`without` and then `with_piece`, at less cost: the piece moves to the end of every list."""
         pieces = self._pieces.copy()
-        old, pieces[piece.id] = pieces.pop(piece.id), piece
-        before = _tags(old)
-        after = before if piece.slot and _TAGGED_BY(old) == _TAGGED_BY(piece) else _tags(piece)
+        before, after = _tags(pieces.pop(piece.id)), _tags(piece)
+        pieces[piece.id] = piece
         in_place = {tag for tag in before & after if self._index[tag][-1] == piece.id}
         return Inventory(pieces, self._retagged(piece.id, before - in_place, after - in_place))
 

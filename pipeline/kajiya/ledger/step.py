@@ -87,10 +87,11 @@ class Step:
 
     def result(self, action: str) -> tuple[LedgerState, Event]:
         done = tuple(self.changes), tuple(self.payments), tuple(self._waived), tuple(self._shops.values())
-        wounds: tuple[Wound, ...] = ()
-        for holder in self._holders.values():
-            if holder.health_lost != holder.before.health_lost or holder.bleeding != holder.before.bleeding:
-                wounds += (Wound(holder.before.character, holder.character),)
+        wounds = tuple(
+            Wound(holder.before.character, holder.character)
+            for holder in self._holders.values()
+            if (holder.health_lost, holder.bleeding) != (holder.before.health_lost, holder.before.bleeding)
+        )
         event = Event(
             self.entry.day,
             action,

@@ -1,11 +1,11 @@
 """What the last build printed and worked out. Anything unreadable in here is simply made again."""
 
 import contextlib
+import hashlib
 import shutil
-import zlib
 from pathlib import Path
 
-_SEAL = 4
+_SEAL = 32
 
 
 class Cache:
@@ -45,4 +45,4 @@ class Cache:
 
 
 def _seal(key: str, body: bytes) -> bytes:
-    return zlib.crc32(body, zlib.crc32(key.encode())).to_bytes(_SEAL)
+    return hashlib.sha256(key.encode() + body).digest()

@@ -45,8 +45,8 @@ def picker(campaign: Campaign, memo: Memo) -> str:
     if combat.without_odds or not any(weapons):
         return ""
     parts = [worth_aiming_at(game, combat.guards(character)) for character in everyone]
-    attacks = list(dict.fromkeys(attack for own in weapons for _, attack in own))
-    in_full = _guards_in_full(parts, max(1, MOST_IN_FULL // len({attack.numbers for attack in attacks})))
+    unlike_attacks = {attack.numbers for own in weapons for _, attack in own}
+    in_full = _guards_in_full(parts, max(1, MOST_IN_FULL // len(unlike_attacks)))
     columns = {guard: place for place, guard in enumerate(in_full)}
     in_brief: dict[object, Guard[Any]] = {}
     for guard in (guard for own in parts for guard in own if guard not in columns):

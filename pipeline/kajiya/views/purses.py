@@ -40,7 +40,7 @@ def _lines(campaign: Campaign, who: str) -> Iterator[PurseLine]:
             action = "correction" if event.action == "set" else event.action
             item = _item(event, names, hidden_since)
             yield PurseLine(event.day, action, item, campaign.game.money.signed(total))
-        if hidden_since or event.action == "set" or event.row.values.get("Hidden"):
+        if hidden_since or event.action == "set" or event.row["Hidden"]:
             hidden_since.update(_hidden_by_now(event, hidden_since))
 
 

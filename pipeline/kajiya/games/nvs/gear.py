@@ -124,8 +124,8 @@ def worn(house: Settings, piece: Piece, amount: int) -> Piece:
     """One or more strikes. A doomed piece breaks on any; one at its limit is owed a new roll."""
     if piece.is_innate:
         return piece
-    had = state(piece).left_of(full := full_lie(piece))
-    left = max(0, had - amount)
+    full = full_lie(piece)
+    left = max(0, state(piece).left_of(full) - amount)
     if not left and (house["Break at zero"] or status(piece) in (DOOMED, BROKEN)):
         return smashed(piece)
     return piece.with_state(lie_lost=full - left, roll=None)

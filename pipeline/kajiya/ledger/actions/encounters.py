@@ -111,38 +111,40 @@ def end(step: Step) -> None:
 
 def loot(step: Step) -> None:
     """A Total is the money that is found, whatever the bodies hold."""
-    looter, total, taken = step.character(), step.entry.total, bool(step.entry.total)
+    looter, total = step.character(), step.entry.total
     if total:
         step.credit(step.purse(), total)
     if step.entry.item:
         message = "loot takes everything, so leave Item blank. To take one piece, let its owner give it."
         raise RowError("Item", message)
+    unfound = total or Fraction(0)
     for body in _bodies(step, looter):
-        for piece in sorted(body.gear.all, key=step.state.place_in_line):
-            if not piece.is_innate and not piece.stay:
-                is_taken = piece.label and looter.gear.labelled(piece.label)
-                after = replace(piece, slot=None, label=None if is_taken else piece.label)
-                if key(body.name) not in step.state.characters:  # it missed the rest after the fight
-                    after = step.game.combat.rested(after, None)
-                step.change(body, piece, after, looter)
-                taken = True
-        if total is not None:
-            if part := min(total, max(Fraction(0), body.money)):
-                step.pay(body, -part)
-                total -= part
-        elif body.money > 0:
+        _take_gear(step, body, looter)
+        if total is None and body.money > 0:
             step.move_money(body, step.purse(), body.money)
-            taken = True
-    if total:
+        elif (part := min(unfound, body.money)) > 0:
+            step.pay(body, -part)
+            unfound -= part
+    if unfound:
         message = (
-            f"Total is {step.money.show(total)} more than {step.entry.with_} has. It is paid all the same. "
+            f"Total is {step.money.show(unfound)} more than {step.entry.with_} has. It is paid all the same. "
             "Clear Total to take only what is there, or set Override to yes."
         )
         step.warn("Total", message, about=subjects.money(step.entry.with_))
-    elif not taken:
+    elif not step.changes and not step.payments:
         step.warn(
             "With", f"{step.entry.with_} has nothing left to take.", about=subjects.all_gear(step.entry.with_)
         )
+
+
+def _take_gear(step: Step, body: Holder, looter: Holder) -> None:
+    for piece in sorted(body.gear.all, key=step.state.place_in_line):
+        if not piece.is_innate and not piece.stay:
+            is_taken = piece.label and looter.gear.labelled(piece.label)
+            after = replace(piece, slot=None, label=None if is_taken else piece.label)
+            if key(body.name) not in step.state.characters:  # it missed the rest after the fight
+                after = step.game.combat.rested(after, None)
+            step.change(body, piece, after, looter)
 
 
 def _bodies(step: Step, looter: Holder) -> Iterator[Holder]:

@@ -61,10 +61,9 @@ def struck(step: Step, holder: Holder) -> list[Piece]:
 
 
 def check_whole(step: Step, holder: Holder, piece: Piece, column: str) -> None:
-    wear = step.game.wear
-    if wear.durability(piece) is None:
+    if not _wears(step, piece):
         raise RowError(column, f"{piece.name} does not wear or break. To get rid of it, use lose.")
-    if wear.status(piece) == BROKEN:
+    if step.game.wear.status(piece) == BROKEN:
         cure = "Have it repaired first, or remove this row."
         step.limit(
             column,

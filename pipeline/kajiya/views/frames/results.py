@@ -75,7 +75,8 @@ def _purse(event: Event) -> str | None:
 
 def _balance(event: Event) -> object:
     """Looting several bodies pays into one purse several times."""
-    return next((p.balance for p in reversed(event.payments) if p.who == _purse(event)), None)
+    purse = _purse(event)
+    return next((p.balance for p in reversed(event.payments) if p.who == purse), None)
 
 
 def _amount(event: Event) -> object:
